@@ -1,0 +1,1 @@
+"""The eventrec daemon: all state, all background work, and the gRPC service."""

@@ -1,0 +1,1 @@
+"""Recognises the occasions in a photo library. This package keeps no state; eventrecd does."""

@@ -1,0 +1,1 @@
+"""Groups photos into albums."""

@@ -1,0 +1,1 @@
+"""Finds photo files, reads their dates and places, and decodes them small."""

@@ -1,0 +1,1 @@
+"""Names an album's event from its embeddings."""

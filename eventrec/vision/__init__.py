@@ -1,0 +1,1 @@
+"""Turns pixels and text into embeddings."""
