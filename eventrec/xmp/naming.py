@@ -1,0 +1,139 @@
+"""Which sidecars describe which file, and which one to create."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from eventrec.errors import InvalidInput
+
+NAMINGS = ("name.ext.xmp", "name.xmp")
+
+_DUPLICATE = re.compile(r"(.+)_\d{2,4}(\.[^.]+)", re.S)  # darktable's name_01.ext
+
+# Lightroom keeps name.xmp for RAW files. Their extensions are legion, so it is the others that are listed.
+_DEVELOPED = frozenset(
+    ("jpg", "jpeg", "jpe", "jfif", "mpo", "heic", "heif", "hif", "avif", "webp", "png", "tif", "tiff", "jxl", "gif")
+)
+_VIDEO = frozenset(
+    ("mov", "mp4", "m4v", "avi", "mts", "m2ts", "mkv", "webm", "mpg", "mpeg", "3gp", "3g2", "wmv", "mod", "mxf")
+)
+_RAW, _PICTURE, _MOVIE = range(3)
+
+
+class Plan(NamedTuple):
+    """The sidecars of one photo or video. All names are within its folder."""
+
+    existing: tuple[str, ...] = ()  # in the order in which hosts prefer them
+    create: str | None = None
+    seeds: tuple[str, ...] = ()  # the files whose metadata `create` would hide, the one that hosts show first
+    namesakes: tuple[str, ...] = ()  # other photos and videos with a claim to the same name.xmp
+    naming: str = NAMINGS[0]
+    edits_in_darktable: bool = False  # then name.ext.xmp is never created
+
+
+def plan_sidecars(media: Sequence[str], sidecars: Sequence[str], naming: str) -> dict[str, Plan]:
+    """A plan for each photo and video of one folder, from file names alone.
+
+    Every sidecar belongs to one file at most, so that two files with different tags never fight over it.
+    """
+    if naming not in NAMINGS:
+        raise InvalidInput(f"The sidecar naming {naming!r} is unknown. Use {' or '.join(NAMINGS)}.")
+    by_name, by_stem = _Index(media, str), _Index(media, _stem)
+    full: dict[str, list[str]] = {}
+    duplicates: dict[str, list[str]] = {}
+    short: dict[str, list[str]] = {}
+    for sidecar in sorted(sidecars, key=lambda name: (not name.endswith(".xmp"), name)):
+        subject = _stem(sidecar)
+        duplicate = _DUPLICATE.fullmatch(subject)
+        if files := by_name.best(subject):
+            full.setdefault(files[0], []).append(sidecar)
+        elif files := by_stem.best(subject):
+            short.setdefault(min(files, key=_claim), []).append(sidecar)
+        elif duplicate and (files := by_name.best(duplicate[1] + duplicate[2])):
+            duplicates.setdefault(files[0], []).append(sidecar)
+
+    plans = {}
+    for name in media:
+        stem = _stem(name)
+        namesakes = tuple(other for other in (*by_stem.all(stem), *by_name.all(stem)) if other != name)
+        existing = (*full.get(name, ()), *duplicates.get(name, ()), *short.get(name, ()))
+        borrowed = [sidecar for other in namesakes for sidecar in short.get(other, ())]
+        create, seeds = None, []
+        if naming == "name.xmp" and name not in short and not borrowed and _may_take_stem(name, namesakes):
+            # digiKam 7 reads name.xmp for the namesakes too, in place of what they have.
+            create = f"{stem}.xmp"
+            seeds = [seed for file in (name, *namesakes) for seed in (*full.get(file, ())[:1], file)]
+        elif name not in full and name not in short:  # beside its own name.xmp, name.ext.xmp would mask that
+            create, seeds = f"{name}.xmp", [*borrowed[:1], name]
+        plans[name] = Plan(existing, create, tuple(seeds), namesakes, naming)
+    return plans
+
+
+def protect(plan: Plan) -> Plan:
+    """The plan for a file whose edits darktable holds. Only name.ext.xmp is a danger: darktable reloads no other."""
+    harmless = plan.create is not None and plan.seeds and _stem(plan.create) not in plan.seeds
+    return plan._replace(create=plan.create if harmless else None, edits_in_darktable=True)
+
+
+def refresh(name: str, plan: Plan, exists: Callable[[str], bool]) -> Plan:
+    """The plan for the folder as it is now, found by asking for the few names that can matter."""
+    files = (name, *plan.namesakes)
+    known = {*plan.existing, *filter(is_sidecar, plan.seeds)}
+    possible = {f"{subject}.xmp" for file in files for subject in (file, _stem(file))}
+    present = [sidecar for sidecar in known | possible if exists(sidecar)]
+    if known.issuperset(present) and len(present) == len(known):
+        return plan
+    fresh = plan_sidecars(files, present, plan.naming)[name]
+    if plan.edits_in_darktable:
+        return protect(fresh)
+    return fresh if plan.existing or plan.create else fresh._replace(create=None)
+
+
+def is_sidecar(name: str) -> bool:
+    return name.lower().endswith(".xmp")
+
+
+def is_video(name: str) -> bool:
+    return _kind(name) == _MOVIE
+
+
+class _Index:
+    """Files by a part of their name, in any letter case and either Unicode form."""
+
+    def __init__(self, files: Iterable[str], part: Callable[[str], str]) -> None:
+        self._part = part
+        self._files: dict[str, list[str]] = {}
+        for file in sorted(files):
+            self._files.setdefault(_fold(part(file)), []).append(file)
+
+    def all(self, text: str) -> list[str]:
+        return self._files.get(_fold(text), [])
+
+    def best(self, text: str) -> list[str]:
+        """The exact matches, if there are any."""
+        files = self.all(text)
+        return [file for file in files if self._part(file) == text] or files
+
+
+def _fold(name: str) -> str:
+    return unicodedata.normalize("NFC", name).lower()
+
+
+def _stem(name: str) -> str:
+    return name.rpartition(".")[0] or name
+
+
+def _kind(name: str) -> int:
+    extension = name.rpartition(".")[2].lower()
+    return _MOVIE if extension in _VIDEO else _PICTURE if extension in _DEVELOPED else _RAW
+
+
+def _claim(name: str) -> tuple[int, bool, str]:
+    """Orders the files of one stem by their claim to name.xmp. A DNG keeps its metadata inside."""
+    return _kind(name), name.lower().endswith(".dng"), name
+
+
+def _may_take_stem(name: str, namesakes: Sequence[str]) -> bool:
+    """Whether the namesakes are this file's companions (RAW+JPEG, Live Photo), and not photos in their own right."""
+    return all(_kind(other) > _kind(name) and _stem(other) == _stem(name) for other in namesakes)
