@@ -1,0 +1,70 @@
+"""Puts shots from cameras with different ideas of time on one time line."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from eventrec.photos.capture import Capture
+
+HOUR = 3600
+
+
+class Shot(NamedTuple):
+    folder: str
+    name: str
+    capture: Capture
+    video: bool
+
+
+class Group(NamedTuple):
+    members: list[int]
+    """Indices of shots: in time order, then by name, with the undated last."""
+    stray: bool
+    """Everyday photos between occasions, which get no tag."""
+
+
+class Timeline:
+    """The instant of each dated shot, and the one order of all shots that does not depend on how they were listed."""
+
+    def __init__(self, shots: Sequence[Shot]) -> None:
+        self.shots = shots
+        # A video's offset is often a guess, so none is borrowed from it.
+        zoned = sorted(
+            (capture.taken, capture.utc_offset)
+            for _, _, capture, video in shots
+            if capture.taken is not None and capture.utc_offset is not None and not video
+        )
+        clocks = [clock for clock, _ in zoned]
+        self.instants: dict[int, float] = {}
+        for index, shot in enumerate(shots):
+            taken, offset = shot.capture[:2]
+            if taken is None:
+                continue
+            if not zoned:
+                offset = 0  # nothing but wall clocks to compare
+            elif offset is None:
+                # A missing offset is that of the nearest photo that has one, so equal clock readings stay together.
+                after = min(bisect_left(clocks, taken), len(clocks) - 1)
+                before = max(after - 1, 0)
+                offset = zoned[before if taken - clocks[before] < clocks[after] - taken else after][1]
+            self.instants[index] = taken - offset
+
+    def position(self, index: int) -> tuple[float, str, str]:
+        shot = self.shots[index]
+        return self.instants.get(index, float("inf")), shot.name, shot.folder
+
+    def in_order(self, groups: Iterable[Group]) -> list[Group]:
+        ordered = [Group(sorted(members, key=self.position), stray) for members, stray in groups]
+        return sorted(ordered, key=lambda group: self.position(group.members[0]))
+
+    def split_at_gaps(self, dated: Sequence[int], gap: float) -> list[list[int]]:
+        """Cut shots that are in time order wherever more than `gap` seconds pass."""
+        runs: list[list[int]] = []
+        last = float("-inf")
+        for index in dated:
+            instant = self.instants[index]
+            if instant - last > gap:
+                runs.append([])
+            runs[-1].append(index)
+            last = instant
+        return runs

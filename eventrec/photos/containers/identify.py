@@ -1,0 +1,77 @@
+"""Opens a file and hands it to the reader that its first bytes call for, whatever its extension says."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from eventrec.errors import UnreadablePhoto
+from eventrec.photos.containers import chunks, heif, jpeg, jxl, raw, tiff
+from eventrec.photos.containers.source import Contents, Format, Source
+from eventrec.photos.kinds import Kind, kind_of
+
+MAX_PIXELS = 500_000_000
+"""Room for 200-megapixel phones, 400-megapixel pixel-shift files and stitched panoramas."""
+
+
+@contextmanager
+def open_source(path: str) -> Iterator[Source]:
+    """Open a file for reading. Failures of the system, now or while reading, become UnreadablePhoto."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # or a named pipe would wait for a writer
+        try:
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode):
+                raise UnreadablePhoto("This is not a regular file. Rename it or exclude it.")
+            if status.st_size == 0:
+                raise UnreadablePhoto("The file is empty. Copy it again from its source, or delete it.")
+            yield Source(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise UnreadablePhoto(
+            f"The file cannot be read: {error.strerror}. Check its drive and its permissions."
+        ) from error
+
+
+def read_contents(source: Source, path: str) -> Contents:
+    contents = _read_by_signature(source, named_raw=kind_of(path) is Kind.RAW)
+    check_size(contents.width, contents.height)
+    return contents
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise UnreadablePhoto(
+            f"The picture has {width} × {height} pixels, more than the limit of {MAX_PIXELS // 10**6} megapixels. "
+            "Keep a smaller copy beside it, or exclude it."
+        )
+
+
+def _read_by_signature(source: Source, named_raw: bool) -> Contents:
+    head = source.read_up_to(0, 64)
+    if head.startswith(jpeg.SIGNATURE):
+        return jpeg.read_jpeg(source)
+    if head.startswith(tiff.SIGNATURES):
+        return tiff.read_tiff(source, named_raw)
+    if head.startswith(chunks.PNG_SIGNATURE):
+        return chunks.read_png(source)
+    if head.startswith(b"RIFF") and head[8:12] == b"WEBP":
+        return chunks.read_webp(source)
+    if head.startswith((jxl.CODESTREAM, jxl.CONTAINER)):
+        return jxl.read_jxl(source)
+    if head.startswith(raw.RAF_SIGNATURE):
+        return raw.read_raf(source)
+    if head[4:8] == b"ftyp":
+        brands = head[8 : int.from_bytes(head[:4])]
+        if brands.startswith(b"crx "):
+            return raw.read_cr3(source)
+        if b"avif" in brands or b"avis" in brands:
+            return heif.read_heif(source, Format.AVIF)
+        if b"mif1" in brands or b"hei" in brands:
+            return heif.read_heif(source, Format.HEIF)
+    if named_raw:
+        return Contents(Format.RAW)  # an older format, which LibRaw may know
+    raise UnreadablePhoto(
+        "The file is not a photo in a supported format, whatever its name says. Export it as JPEG, or exclude it."
+    )

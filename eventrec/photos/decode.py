@@ -1,0 +1,100 @@
+"""Decodes any photo small and upright."""
+
+from typing import IO
+
+from PIL import ExifTags, Image
+
+from eventrec.errors import UnreadablePhoto
+from eventrec.photos.containers.identify import MAX_PIXELS, open_source, read_contents
+from eventrec.photos.containers.jpeg import Jpeg
+from eventrec.photos.containers.source import Contents, Damaged, Format, Source
+from eventrec.photos.decode_jpeg import decode_jpeg
+from eventrec.photos.quiet import quiet
+
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit refuses 200-megapixel photos
+
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+def decode(path: str, side: int) -> Image.Image:
+    """The photo as upright RGB, its shorter side at least `side` if it has that many pixels, or UnreadablePhoto."""
+    with open_source(path) as source, quiet():
+        contents = read_contents(source, path)
+        try:
+            image, orientation = _decode_as_stored(source, contents, side)
+            image = _to_rgb(image)
+            # Averaging whole blocks is far cheaper than the caller's resize. What is left keeps that resize sharp.
+            if (factor := min(image.size) // (2 * side)) > 1:
+                image = image.reduce(factor)
+        except UnreadablePhoto:
+            raise
+        except MemoryError as error:
+            raise UnreadablePhoto("There is too little memory to decode it. Keep a smaller copy beside it.") from error
+        except Exception as error:  # each decoder has its own idea of what to raise for bad data
+            if isinstance(error, OSError) and error.errno:
+                raise
+            raise Damaged(str(error).strip() or "it does not decode") from error
+    image = image.transpose(_TURNS[orientation]) if orientation in _TURNS else image
+    # A plain image, with no open file and no orientation tag that could be applied a second time.
+    plain = image.copy()
+    plain.info = {}
+    return plain
+
+
+def _decode_as_stored(source: Source, contents: Contents, side: int) -> tuple[Image.Image, int]:
+    """The pixels, and the Exif orientation that is still to be applied to them."""
+    if isinstance(contents, Jpeg):
+        return decode_jpeg(source, contents, side), contents.orientation
+    if contents.format is Format.RAW:
+        from eventrec.photos.libraw import decode_raw
+
+        return decode_raw(source, side)
+    with open(source.descriptor, "rb", closefd=False) as file:
+        image = _open(file, contents.format)
+        image.draft(None, (side, side))
+        image.load()
+    if contents.format is Format.TIFF:
+        return image, 1  # Pillow turns it on loading
+    # libheif and libjxl turn the picture themselves. Pillow restates AVIF's turn as Exif, and a JPEG that was packed
+    # into JPEG XL comes back as it went in.
+    if contents.turned_by_container and (contents.format is Format.AVIF or getattr(image, "jpeg", False)):
+        return image, image.getexif().get(ExifTags.Base.Orientation, 1)
+    return image, contents.orientation
+
+
+def _open(file: IO[bytes], file_format: Format) -> Image.Image:
+    if file_format is Format.HEIF:
+        import pillow_heif
+
+        pillow_heif.options.DECODE_THREADS = 1
+        return pillow_heif.HeifImageFile(file)
+    if file_format is Format.JXL:
+        from pillow_jxl import JpegXLImagePlugin
+
+        JpegXLImagePlugin.DECODE_THREADS = 0
+    elif file_format is Format.AVIF:
+        from PIL import AvifImagePlugin
+
+        AvifImagePlugin.DEFAULT_MAX_THREADS = 1
+    return Image.open(file, formats=[file_format.name])
+
+
+def _to_rgb(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I") or image.mode == "F":
+        # Converting would clip all but the darkest tones to white.
+        image = image.convert("F")
+        brightest = image.getextrema()[1]
+        assert isinstance(brightest, float)
+        white = 1.0 if brightest <= 1 else max(brightest, 65535)
+        image = image.point(lambda value: value * (255 / white)).convert("L")
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image if image.mode == "RGB" else image.convert("RGB")

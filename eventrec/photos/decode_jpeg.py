@@ -1,0 +1,71 @@
+"""Decodes a JPEG small, with as little work as its contents allow."""
+
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+
+from PIL import Image, ImageChops, ImageStat
+from PIL.JpegImagePlugin import JpegImageFile
+
+from eventrec.errors import UnreadablePhoto
+from eventrec.photos.containers.jpeg import END, Jpeg, read_jpeg
+from eventrec.photos.containers.source import Source
+
+_PREVIEW_SHARE = 4
+"""A preview is worth checking if the main picture takes this many times its bytes."""
+_BAND_SHARE = 16
+_BAND_GRID = (16, 2)
+_BAND_TOLERANCE = 6
+"""Root mean square difference, in levels of 255, that two encodings of one picture stay within."""
+
+
+def decode_jpeg(source: Source, jpeg: Jpeg, side: int) -> Image.Image:
+    """The picture as stored, not yet turned upright."""
+    for data in _embedded_pictures(source, jpeg):
+        with suppress(UnreadablePhoto, OSError, SyntaxError):  # a bad preview only costs the short cut
+            embedded = Source(data)
+            preview = read_jpeg(embedded)
+            same_shape = abs(preview.width * jpeg.height / (preview.height * jpeg.width or 1) - 1) < 0.01
+            if same_shape and side <= min(preview.width, preview.height) and preview.width < jpeg.width:
+                image = _decode_main(embedded, preview, side)
+                if _shows_the_same(image, source, jpeg):
+                    return image
+    return _decode_main(source, jpeg, side)
+
+
+def _embedded_pictures(source: Source, jpeg: Jpeg) -> Iterator[bytes]:
+    if jpeg.exif.thumbnail:
+        yield jpeg.exif.thumbnail
+    for start, length in sorted(jpeg.other_pictures, key=lambda span: span[1])[:4]:
+        if length * _PREVIEW_SHARE <= jpeg.scans[1]:
+            yield source.read_up_to(start, length)
+
+
+def _decode_main(source: Source, jpeg: Jpeg, side: int) -> Image.Image:
+    return _decode(jpeg.header, source.read(*jpeg.scans), side)
+
+
+def _decode(header: bytes, scans: bytes, side: int) -> Image.Image:
+    """Pillow gets no metadata, so it spends no time on it, and gets all the data at once."""
+    data = b"".join((header, scans, END))
+    image = JpegImageFile(io.BytesIO(data))
+    image.draft("RGB", (side, side))
+    image.decodermaxblock = len(data)
+    image.load()
+    return image
+
+
+def _shows_the_same(preview: Image.Image, source: Source, jpeg: Jpeg) -> bool:
+    """Compare the top of both pictures. Editors leave stale previews behind, and phones embed gain and depth maps."""
+    rows = max(16, jpeg.height // _BAND_SHARE // 16 * 16)
+    height_at = jpeg.frame + 5
+    header = jpeg.header[:height_at] + rows.to_bytes(2) + jpeg.header[height_at + 2 :]
+    start, length = jpeg.scans
+    band = _decode(header, source.read(start, 2 * length // _BAND_SHARE), 1)
+    if band.mode != preview.mode:
+        return False
+    top = (0, 0, preview.width, preview.height * rows / jpeg.height)
+    difference = ImageChops.difference(
+        band.resize(_BAND_GRID, Image.Resampling.BOX), preview.resize(_BAND_GRID, Image.Resampling.BOX, top)
+    )
+    return max(ImageStat.Stat(difference).rms) <= _BAND_TOLERANCE

@@ -1,0 +1,109 @@
+"""Learns what can be learnt about a file without decoding it."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from eventrec.errors import UnreadablePhoto
+from eventrec.photos.capture import Capture
+from eventrec.photos.containers.identify import open_source, read_contents
+from eventrec.photos.containers.source import Format, Source
+from eventrec.photos.containers.video import read_video
+from eventrec.photos.dates import DAY, NOON, date_in_name, zone_between
+from eventrec.photos.kinds import Kind, kind_of
+from eventrec.photos.metadata import exif_captures, iptc_keywords, read_xmp, windows_keywords
+
+_VIDEO_START_TOLERANCE = 300
+"""Android names a video when it starts and stamps it when it ends."""
+
+
+class Facts(NamedTuple):
+    fingerprint: bytes
+    """16 bytes that follow the picture as displayed, not its name, place or metadata."""
+    capture: Capture
+    keywords: tuple[str, ...]
+    """Those embedded in the photo. The levels of a hierarchical one are joined with |."""
+
+
+def examine(path: str, sidecars: Sequence[str] = ()) -> Facts:
+    """Read a photo's or video's facts, or raise UnreadablePhoto.
+
+    `sidecars` are paths, the most trusted first. Their dates and places are the user's corrections, and win.
+    """
+    name = os.path.basename(path)
+    with open_source(path) as source:
+        facts, lesser_date = _video(source, name) if kind_of(name) is Kind.VIDEO else _photo(source, name)
+        modified = os.fstat(source.descriptor).st_mtime
+    capture = facts.capture
+    for sidecar in reversed(sidecars):
+        packet = _read_sidecar(sidecar)
+        xmp = read_xmp(packet)
+        stated, digitised = xmp.capture, xmp.digitised
+        if facts.capture.taken is None and b"Exiv2" in packet:
+            stated, digitised = _unless_file_time(stated, modified), _unless_file_time(digitised, modified)
+        capture = _corrected(capture, stated)
+        lesser_date = lesser_date.completed_by(digitised)
+    if capture.taken is None:
+        capture = capture.completed_by(lesser_date).completed_by(date_in_name(name))
+    return facts._replace(capture=capture)
+
+
+def _photo(source: Source, name: str) -> tuple[Facts, Capture]:
+    contents = read_contents(source, name)
+    capture, digitised = exif_captures(contents.exif)
+    if contents.format is Format.RAW and not contents.picture:
+        from eventrec.photos.libraw import survey
+
+        contents.picture, capture_by_libraw = survey(source)
+        digitised = digitised.completed_by(capture_by_libraw)
+    xmp = read_xmp(contents.xmp)
+    # The older lists are copies of XMP's where that exists, cut short and in doubtful encodings.
+    keywords = xmp.keywords or iptc_keywords(contents.iptc) or windows_keywords(contents.exif)
+    facts = Facts(
+        _fingerprint(b"%d %d %d " % (contents.width, contents.height, contents.orientation) + contents.picture),
+        capture.completed_by(xmp.capture),
+        tuple(dict.fromkeys(filter(None, (keyword.strip("\0 \t\r\n") for keyword in keywords)))),
+    )
+    return facts, digitised.completed_by(xmp.digitised)
+
+
+def _video(source: Source, name: str) -> tuple[Facts, Capture]:
+    data, capture, container = read_video(source)
+    named = date_in_name(name)
+    if capture.taken is None and named.taken is not None and named.taken % DAY != NOON and named.utc_offset is None:
+        capture = named
+    if capture.taken is not None and capture.utc_offset is None and container.taken is not None:
+        utc = container.taken - (container.utc_offset or 0)
+        # No difference says nothing: many cameras put their local time where UTC belongs.
+        capture = Capture(capture.taken, zone_between(capture.taken, utc, _VIDEO_START_TOLERANCE) or None)
+    return Facts(_fingerprint(source.digest([data])), capture.completed_by(container), ()), Capture()
+
+
+def _fingerprint(evidence: bytes) -> bytes:
+    return hashlib.sha256(evidence).digest()[:16]
+
+
+def _read_sidecar(path: str) -> bytes:
+    with suppress(UnreadablePhoto), open_source(path) as source:
+        return source.read_metadata(0, source.size)
+    return b""  # the photo is fine, and the sidecar is reported when it is to be tagged
+
+
+def _unless_file_time(stated: Capture, modified: float) -> Capture:
+    """darktable and digiKam record an undated file's modification time as if the photo had been taken then."""
+    if stated.taken is not None and zone_between(stated.taken, modified, 2) is not None:
+        return stated._replace(taken=None, utc_offset=None)
+    return stated
+
+
+def _corrected(own: Capture, stated: Capture) -> Capture:
+    """Prefer what a sidecar states, unless that is the photo's own time told less well."""
+    if own.taken is not None and stated.taken is not None:
+        if stated.utc_offset == 0 and (zone := zone_between(own.taken, stated.taken, 1)) is not None:
+            # The same instant in UTC, or the same clock reading with a careless Z.
+            stated = stated._replace(taken=own.taken, utc_offset=zone or own.utc_offset)
+        elif stated.taken == own.taken // DAY * DAY + NOON:  # only the day
+            stated = stated._replace(taken=None, utc_offset=None)
+    return stated.completed_by(own)

@@ -1,0 +1,147 @@
+"""Turns Exif tags, XMP packets and IPTC records into a capture and keywords. Unreadable metadata counts as absent."""
+
+import re
+import struct
+from typing import Any, NamedTuple
+
+from eventrec.photos.capture import Capture, located_at
+from eventrec.photos.containers.source import Exif
+from eventrec.photos.dates import NOON, parse_offset, parse_stamp, zone_between
+
+_MAKE, _MODEL, _WINDOWS_KEYWORDS = 0x10F, 0x110, 0x9C9E
+_ORIGINAL, _DIGITISED = (0x9003, 0x9011), (0x9004, 0x9012)
+_GPS_LATITUDE, _GPS_LONGITUDE, _GPS_TIME, _GPS_STATUS, _GPS_DATE = 2, 4, 7, 9, 29
+_GPS_CLOCK_TOLERANCE = 120
+
+_EXIF = "{http://ns.adobe.com/exif/1.0/}"
+_RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
+_XMP_TAKEN = (f"{_EXIF}DateTimeOriginal", "{http://ns.adobe.com/photoshop/1.0/}DateCreated")
+_XMP_DIGITISED = ("{http://ns.adobe.com/xap/1.0/}CreateDate", f"{_EXIF}DateTimeDigitized", f"{_EXIF}GPSTimeStamp")
+_XMP_PLACE = tuple(f"{_EXIF}GPS{axis}{part}" for axis in ("Latitude", "Longitude") for part in ("", "Ref"))
+_XMP_VALUES = frozenset((*_XMP_TAKEN, *_XMP_DIGITISED, *_XMP_PLACE))
+# Each keyword list, with what separates the levels of its hierarchy.
+_XMP_KEYWORDS = {
+    "{http://purl.org/dc/elements/1.1/}subject": "|",
+    "{http://ns.adobe.com/lightroom/1.0/}hierarchicalSubject": "|",
+    "{http://www.digikam.org/ns/1.0/}TagsList": "/",
+}
+_XMP_DEGREES = re.compile(r"(-?\d{1,3}(?:\.\d+)?)(?:,(\d\d?(?:\.\d+)?))?(?:,(\d\d?(?:\.\d+)?))?\s*([NSEW]?)")
+
+_IPTC_RESOURCE = re.compile(rb"8BIM\x04\x04")
+_IPTC_KEYWORD = (2, 25)
+
+
+def exif_captures(exif: Exif) -> tuple[Capture, Capture]:
+    """What Exif says of the shutter's release, and the lesser date at which the file was made."""
+    original, digitised = (_exif_time(exif, *tags) for tags in (_ORIGINAL, _DIGITISED))
+    make, model = _text(exif.main.get(_MAKE)), _text(exif.main.get(_MODEL))
+    camera = model if model.lower().startswith(make.lower().partition(" ")[0]) else f"{make} {model}".strip()
+    place = Capture()
+    if exif.gps and _text(exif.gps.get(_GPS_STATUS)) != "V":  # a void fix is the last place the receiver knew
+        place = located_at(_exif_degrees(exif, _GPS_LATITUDE), _exif_degrees(exif, _GPS_LONGITUDE))
+    return Capture(original.taken, original.utc_offset, place.latitude, place.longitude, camera), digitised
+
+
+def _exif_time(exif: Exif, date_tag: int, offset_tag: int) -> Capture:
+    stamp = parse_stamp(_text(exif.main.get(date_tag)))
+    if stamp.taken is None or stamp.utc_offset is not None:
+        return stamp
+    offset = parse_offset(_text(exif.main.get(offset_tag)))
+    if offset is None and _GPS_DATE in exif.gps:
+        noon, hours = parse_stamp(_text(exif.gps[_GPS_DATE])).taken, _sexagesimal(exif.gps.get(_GPS_TIME))
+        if noon is not None and hours:
+            offset = zone_between(stamp.taken, noon - NOON + hours * 3600, _GPS_CLOCK_TOLERANCE)
+    return Capture(stamp.taken, offset)
+
+
+def _exif_degrees(exif: Exif, tag: int) -> float | None:
+    degrees = _sexagesimal(exif.gps.get(tag))
+    return -abs(degrees) if degrees and _text(exif.gps.get(tag - 1)).upper().startswith(("S", "W")) else degrees
+
+
+def _sexagesimal(value: Any) -> float | None:
+    """Add up three fractions: units, sixtieths and sixtieths of those."""
+    if not isinstance(value, tuple) or len(value) != 6 or not value[1]:
+        return None
+    return float(sum(value[2 * i] / value[2 * i + 1] / 60**i for i in range(3) if value[2 * i + 1]))
+
+
+def _text(value: Any) -> str:
+    return value.partition(b"\0")[0].decode(errors="replace").strip() if isinstance(value, bytes) else ""
+
+
+def windows_keywords(exif: Exif) -> list[str]:
+    value = exif.main.get(_WINDOWS_KEYWORDS)
+    return value.decode("utf-16-le", "replace").rstrip("\0").split(";") if isinstance(value, bytes) else []
+
+
+class Xmp(NamedTuple):
+    capture: Capture = Capture()
+    digitised: Capture = Capture()
+    keywords: tuple[str, ...] = ()
+
+
+def read_xmp(packet: bytes) -> Xmp:
+    if not packet:
+        return Xmp()
+    from lxml import etree
+
+    try:
+        root = etree.fromstring(packet.lstrip(), etree.XMLParser(resolve_entities=False, recover=True))
+    except etree.XMLSyntaxError:
+        return Xmp()
+    values: dict[str, str] = {}
+    keywords: list[str] = []
+    # Only top-level properties: nested ones describe other things, such as the sources of a composite.
+    for rdf in () if root is None else root.iter(f"{_RDF}RDF"):
+        for description in rdf:
+            values.update((name, value) for name, value in description.items() if name in _XMP_VALUES)
+            for element in description.iterchildren(*_XMP_VALUES, *_XMP_KEYWORDS):
+                name = str(element.tag)
+                if separator := _XMP_KEYWORDS.get(name):
+                    keywords += ((item.text or "").replace(separator, "|") for item in element.iter(f"{_RDF}li"))
+                else:
+                    values[name] = element.text or ""
+    latitude, north, longitude, east = (values.get(name, "").strip() for name in _XMP_PLACE)
+    place = located_at(_xmp_degrees(latitude, north), _xmp_degrees(longitude, east))
+    return Xmp(_first_date(values, _XMP_TAKEN).completed_by(place), _first_date(values, _XMP_DIGITISED), (*keywords,))
+
+
+def _first_date(values: dict[str, str], names: tuple[str, ...]) -> Capture:
+    capture = Capture()
+    for name in names:
+        if name in values:
+            capture = capture.completed_by(parse_stamp(values[name]))
+    return capture
+
+
+def _xmp_degrees(text: str, reference: str) -> float | None:
+    """Read "48,6.5N", "48,6,30N", or a decimal number whose hemisphere stands in another property."""
+    match = _XMP_DEGREES.fullmatch(text)
+    if not match:
+        return None
+    degrees = abs(float(match[1])) + float(match[2] or 0) / 60 + float(match[3] or 0) / 3600
+    return -degrees if text.startswith("-") or (match[4] or reference) in ("S", "W") else degrees
+
+
+def iptc_keywords(block: bytes) -> list[str]:
+    """Read bare IPTC records, or those among Photoshop's resources."""
+    offset = 0
+    if resource := _IPTC_RESOURCE.search(block):
+        name_length = int.from_bytes(block[resource.end() : resource.end() + 1])
+        offset = resource.end() + (name_length + 2) // 2 * 2 + 4
+    keywords = []
+    while offset + 5 <= len(block) and block[offset] == 0x1C:
+        record, dataset, length = struct.unpack_from(">BBH", block, offset + 1)
+        offset += 5 + length
+        if (record, dataset) == _IPTC_KEYWORD:
+            keywords.append(_iptc_text(block[offset - length : offset]))
+    return keywords
+
+
+def _iptc_text(data: bytes) -> str:
+    """IPTC seldom declares its encoding: newer programs write UTF-8 and older ones Windows Latin."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
