@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
+from statistics import median
 
 from eventrec.albums.likeness import Look
 from eventrec.albums.roll import split_roll
@@ -14,10 +15,12 @@ from eventrec.photos.dates import DAY, WIDEST_OFFSET
 
 __all__ = ["Group", "Shot", "find_albums"]
 
-_LONGEST_PAUSE = {Intent.OCCASION: 21 * DAY, Intent.UNCLEAR: 4 * DAY}
+_LONGEST_PAUSE = {Intent.OCCASION: 21 * DAY, Intent.UNCLEAR: 3 * DAY}
 """The longest time without a photo inside one occasion, in a folder that the user seems to have made for it."""
-_BEYOND_DOUBT = {Intent.OCCASION: 60 * DAY, Intent.UNCLEAR: 10 * DAY}
+_DAYS_BEYOND_DOUBT = {Intent.OCCASION: 60, Intent.UNCLEAR: 7}
 """A folder that lasts longer than this must look like a journey, or it is a roll after all."""
+_EVEN_DAYS = 0.6
+"""On a journey the middling day has at least this share of the mean number of photos."""
 _MISDATED_SHARE = 0.2
 _VIDEO_REACH = 2 * HOUR
 
@@ -48,7 +51,7 @@ def _as_filed(timeline: Timeline, dated: list[int], intent: Intent) -> list[list
     runs = timeline.split_at_gaps(dated, _LONGEST_PAUSE[intent])
     if not runs:
         return []
-    if any(_is_daily_life(timeline, run, _BEYOND_DOUBT[intent]) for run in runs):
+    if any(_is_daily_life(timeline, run, intent) for run in runs):
         return None
     main = max(runs, key=len)
     others = [run for run in runs if run is not main]
@@ -57,24 +60,20 @@ def _as_filed(timeline: Timeline, dated: list[int], intent: Intent) -> list[list
     return runs if intent is Intent.OCCASION else None
 
 
-def _is_daily_life(timeline: Timeline, run: list[int], beyond_doubt: float) -> bool:
-    """On a long journey one takes photos on most days, and does not keep coming home."""
-    span = timeline.instants[run[-1]] - timeline.instants[run[0]]
-    if span <= beyond_doubt:
+def _is_daily_life(timeline: Timeline, run: list[int], intent: Intent) -> bool:
+    """A long journey moves on, or fills its days evenly. Daily life has a home, and a few big days among quiet ones."""
+    days = (timeline.instants[run[-1]] - timeline.instants[run[0]]) / DAY
+    if days <= _DAYS_BEYOND_DOUBT[intent]:
         return False
     sessions = sessions_of(timeline, run)
-    located = [session.away for session in sessions if session.away is not None]
-    if located and span > _BEYOND_DOUBT[Intent.OCCASION]:
-        return sum(located) < len(located) / 2
-    photos_by_day = Counter(timeline.instants[index] // DAY for index in run)
-    busy_days = sum(count >= MIN_PHOTOS for count in photos_by_day.values())
-    is_steady = len(located) == 0 or any(located)
-    return (
-        not (is_steady and span < 366 * DAY)
-        and span > 45 * DAY
-        or busy_days < len(photos_by_day) / 2
-        or (len(photos_by_day) < span / DAY / 3)
-    )
+    located = [session for session in sessions if session.place]
+    has_home = sum(session.at_home for session in located) > len(located) / 2
+    if located and days > _DAYS_BEYOND_DOUBT[Intent.OCCASION] and not has_home:
+        return False
+    if days > 366 or (has_home and intent is Intent.UNCLEAR):
+        return True
+    photos_by_day = Counter(session.day for session in sessions for _ in session.members).values()
+    return len(photos_by_day) < days / 4 or median(photos_by_day) < len(run) / len(photos_by_day) * _EVEN_DAYS
 
 
 def _is_misdated(timeline: Timeline, run: list[int], main: list[int], intent: Intent) -> bool:
@@ -110,13 +109,15 @@ def _place_undated(shots: Sequence[Shot], groups: list[Group], undated: list[int
         folder, name = shots[index][:2]
         names = named.get(folder, [])
         after = bisect_right(names, (name, -1))
-        if folder in only_album:
+        if folder in only_album and not only_album[folder].stray:
             only_album[folder].members.append(index)
-        elif 0 < after < len(names) and names[after - 1][1] == names[after][1]:
+        elif 0 < after < len(names) and names[after - 1][1] == names[after][1] and not groups[names[after][1]].stray:
             groups[names[after][1]].members.append(index)
         else:
             left_over[folder].append(index)
-    groups += (Group(members, is_roll and folder in named) for folder, members in left_over.items())
+    for folder, members in left_over.items():
+        # A few among a roll's dated photos are downloads and forwarded pictures.
+        groups.append(Group(members, is_roll and len(members) < len(named.get(folder, []))))
 
 
 def _only_albums(shots: Sequence[Shot], groups: list[Group]) -> dict[str, Group]:

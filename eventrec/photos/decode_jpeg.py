@@ -8,10 +8,11 @@ from PIL import Image, ImageChops, ImageStat
 from PIL.JpegImagePlugin import JpegImageFile
 
 from eventrec.errors import UnreadablePhoto
-from eventrec.photos.containers.jpeg import END, Jpeg, read_jpeg
+from eventrec.photos.containers.jpeg import END, MARKER, PROGRESSIVE, SCAN, Jpeg, read_jpeg
 from eventrec.photos.containers.source import Source
 
-_PREVIEW_SHARE = 4
+_BLOCK = 8
+_PREVIEW_SHARE = 2
 """A preview is worth checking if the main picture takes this many times its bytes."""
 _BAND_SHARE = 16
 _BAND_GRID = (16, 2)
@@ -42,7 +43,27 @@ def _embedded_pictures(source: Source, jpeg: Jpeg) -> Iterator[bytes]:
 
 
 def _decode_main(source: Source, jpeg: Jpeg, side: int) -> Image.Image:
-    return _decode(jpeg.header, source.read(*jpeg.scans), side)
+    scans = source.read(*jpeg.scans)
+    if jpeg.header[jpeg.frame + 1] == PROGRESSIVE and min(jpeg.width, jpeg.height) // _BLOCK >= side:
+        scans = b"".join(_coarse_scans(scans))
+    return _decode(jpeg.header, scans, side)
+
+
+def _coarse_scans(data: bytes) -> Iterator[bytes]:
+    """Leave out the scans of a progressive JPEG that only add detail within blocks, as each block becomes one pixel.
+
+    The first coefficients after the mean stay: without them libjpeg blurs the picture to hide the blocks.
+    """
+    start = 0
+    while start < len(data):
+        body = start + 2 + int.from_bytes(data[start + 2 : start + 4])
+        following = MARKER.search(data, body)
+        end = following.start() if following else len(data)
+        first_coefficient, _, approximation = data[body - 3 : body]
+        is_refinement = approximation >> 4 != 0
+        if data[start + 1] != SCAN or first_coefficient == 0 or (first_coefficient == 1 and not is_refinement):
+            yield data[start:end]
+        start = end
 
 
 def _decode(header: bytes, scans: bytes, side: int) -> Image.Image:

@@ -7,24 +7,17 @@ from typing import Any, NamedTuple
 from eventrec.photos.capture import Capture, located_at
 from eventrec.photos.containers.source import Exif
 from eventrec.photos.dates import NOON, parse_offset, parse_stamp, zone_between
+from eventrec.xmp.keywords import SUBJECT, tree_paths
+from eventrec.xmp.packet import Packet, Unparsable, encoding_of
 
 _MAKE, _MODEL, _WINDOWS_KEYWORDS = 0x10F, 0x110, 0x9C9E
 _ORIGINAL, _DIGITISED = (0x9003, 0x9011), (0x9004, 0x9012)
 _GPS_LATITUDE, _GPS_LONGITUDE, _GPS_TIME, _GPS_STATUS, _GPS_DATE = 2, 4, 7, 9, 29
 _GPS_CLOCK_TOLERANCE = 120
 
-_EXIF = "{http://ns.adobe.com/exif/1.0/}"
-_RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
-_XMP_TAKEN = (f"{_EXIF}DateTimeOriginal", "{http://ns.adobe.com/photoshop/1.0/}DateCreated")
-_XMP_DIGITISED = ("{http://ns.adobe.com/xap/1.0/}CreateDate", f"{_EXIF}DateTimeDigitized", f"{_EXIF}GPSTimeStamp")
-_XMP_PLACE = tuple(f"{_EXIF}GPS{axis}{part}" for axis in ("Latitude", "Longitude") for part in ("", "Ref"))
-_XMP_VALUES = frozenset((*_XMP_TAKEN, *_XMP_DIGITISED, *_XMP_PLACE))
-# Each keyword list, with what separates the levels of its hierarchy.
-_XMP_KEYWORDS = {
-    "{http://purl.org/dc/elements/1.1/}subject": "|",
-    "{http://ns.adobe.com/lightroom/1.0/}hierarchicalSubject": "|",
-    "{http://www.digikam.org/ns/1.0/}TagsList": "/",
-}
+_EXIF = "http://ns.adobe.com/exif/1.0/"
+_XMP_TAKEN = (f"{_EXIF}DateTimeOriginal", "http://ns.adobe.com/photoshop/1.0/DateCreated")
+_XMP_DIGITISED = ("http://ns.adobe.com/xap/1.0/CreateDate", f"{_EXIF}DateTimeDigitized", f"{_EXIF}GPSTimeStamp")
 _XMP_DEGREES = re.compile(r"(-?\d{1,3}(?:\.\d+)?)(?:,(\d\d?(?:\.\d+)?))?(?:,(\d\d?(?:\.\d+)?))?\s*([NSEW]?)")
 
 _IPTC_RESOURCE = re.compile(rb"8BIM\x04\x04")
@@ -81,47 +74,37 @@ class Xmp(NamedTuple):
     keywords: tuple[str, ...] = ()
 
 
-def read_xmp(packet: bytes) -> Xmp:
-    if not packet:
+def read_xmp(data: bytes) -> Xmp:
+    if not data:
         return Xmp()
-    from lxml import etree
-
     try:
-        root = etree.fromstring(packet.lstrip(), etree.XMLParser(resolve_entities=False, recover=True))
-    except etree.XMLSyntaxError:
+        packet = Packet(data.decode(encoding_of(data), "replace").lstrip().encode())
+    except (Unparsable, LookupError):
         return Xmp()
-    values: dict[str, str] = {}
-    keywords: list[str] = []
-    # Only top-level properties: nested ones describe other things, such as the sources of a composite.
-    for rdf in () if root is None else root.iter(f"{_RDF}RDF"):
-        for description in rdf:
-            values.update((name, value) for name, value in description.items() if name in _XMP_VALUES)
-            for element in description.iterchildren(*_XMP_VALUES, *_XMP_KEYWORDS):
-                name = str(element.tag)
-                if separator := _XMP_KEYWORDS.get(name):
-                    keywords += ((item.text or "").replace(separator, "|") for item in element.iter(f"{_RDF}li"))
-                else:
-                    values[name] = element.text or ""
-    latitude, north, longitude, east = (values.get(name, "").strip() for name in _XMP_PLACE)
-    place = located_at(_xmp_degrees(latitude, north), _xmp_degrees(longitude, east))
-    return Xmp(_first_date(values, _XMP_TAKEN).completed_by(place), _first_date(values, _XMP_DIGITISED), (*keywords,))
+    place = located_at(_xmp_degrees(packet, "Latitude"), _xmp_degrees(packet, "Longitude"))
+    return Xmp(
+        _first_date(packet, _XMP_TAKEN).completed_by(place),
+        _first_date(packet, _XMP_DIGITISED),
+        (*SUBJECT.entries(packet), *tree_paths(packet)),
+    )
 
 
-def _first_date(values: dict[str, str], names: tuple[str, ...]) -> Capture:
+def _first_date(packet: Packet, names: tuple[str, ...]) -> Capture:
     capture = Capture()
     for name in names:
-        if name in values:
-            capture = capture.completed_by(parse_stamp(values[name]))
+        if text := packet.text(name):
+            capture = capture.completed_by(parse_stamp(text))
     return capture
 
 
-def _xmp_degrees(text: str, reference: str) -> float | None:
+def _xmp_degrees(packet: Packet, axis: str) -> float | None:
     """Read "48,6.5N", "48,6,30N", or a decimal number whose hemisphere stands in another property."""
-    match = _XMP_DEGREES.fullmatch(text)
+    match = _XMP_DEGREES.fullmatch((packet.text(f"{_EXIF}GPS{axis}") or "").strip())
     if not match:
         return None
     degrees = abs(float(match[1])) + float(match[2] or 0) / 60 + float(match[3] or 0) / 3600
-    return -degrees if text.startswith("-") or (match[4] or reference) in ("S", "W") else degrees
+    hemisphere = match[4] or packet.text(f"{_EXIF}GPS{axis}Ref")
+    return -degrees if match[1].startswith("-") or hemisphere in ("S", "W") else degrees
 
 
 def iptc_keywords(block: bytes) -> list[str]:

@@ -1,0 +1,204 @@
+"""How well and how fast occasions are found in camera rolls made from labelled albums.
+
+    python benchmarks/camera_rolls.py ALBUMS [--rolls 100] [--embeddings FILE.npz]
+
+ALBUMS holds one folder for each album, and labels.tsv. The photos are real; their times and places are simulated.
+"""
+
+import argparse
+import csv
+import random
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from eventrec.albums.grouping import Shot, find_albums
+from eventrec.arrays import Floats, unit
+from eventrec.photos.capture import Capture
+from eventrec.vision.backbones import BACKBONES, DEFAULT_BACKBONE
+
+HOUR, DAY = 3600, 86400
+FIRST_SATURDAY = 1420243200 // DAY  # 3 January 2015
+HOME, HOME_ZONE = (48.14, 11.58), 1
+TRAVEL = {"road-trip", "city-trip", "nature-trip", "skiing", "beach"}
+SCOPE = "/Pictures/Camera"
+STRAY = -1
+CALENDARS = {
+    "a week or more apart": lambda previous, album: False,
+    "some back to back, of different kinds": lambda previous, album: previous.events.isdisjoint(album.events),
+    "some back to back, of any kind": lambda previous, album: True,
+}
+
+
+@dataclass
+class Album:
+    photos: list[int]
+    events: set[str]
+
+
+@dataclass
+class Roll:
+    """A phone that knows its zone and, in some rolls, its place; and a camera that knows neither."""
+
+    rng: random.Random
+    has_gps: bool
+    camera_error: float
+    shots: list[Shot] = field(default_factory=list)
+    photos: list[int] = field(default_factory=list)
+    occasions: list[int] = field(default_factory=list)
+
+    def shoot(self, photo, occasion, clock, place, zone=HOME_ZONE, by_camera=False):
+        if by_camera:  # it stays on home time
+            capture = Capture(round(clock + (HOME_ZONE - zone) * HOUR + self.camera_error), camera="camera")
+        else:
+            where = [degrees + self.rng.gauss(0, 0.003) for degrees in place] if self.has_gps else [None, None]
+            capture = Capture(round(clock), zone * HOUR, *where, "phone")
+        self.shots.append(Shot(SCOPE, f"IMG_{len(self.shots):06}.jpg", capture, False))
+        self.photos.append(photo)
+        self.occasions.append(occasion)
+
+    def add_day(self, photos, occasion, day, place, zone, camera_share):
+        """One sitting of up to four hours or, three times in ten, two with a pause of three to six hours."""
+        rng = self.rng
+        start, length, pause = rng.uniform(9, 19), rng.uniform(1, 4), 0.0
+        if len(photos) >= 8 and rng.random() < 0.3:
+            start, pause = rng.uniform(9, 13), rng.uniform(3, 6)
+        hours = sorted(rng.uniform(0, length) for _ in photos)
+        for photo, hour in zip(photos, hours, strict=True):
+            clock = day * DAY + (start + hour + pause * (hour > length / 2)) * HOUR
+            self.shoot(photo, occasion, clock, place, zone, rng.random() < camera_share)
+
+    def add_occasion(self, album, occasion, day):
+        """Returns the occasion's last day."""
+        rng = self.rng
+        days = min(7, len(album.photos) // 4) if album.events & TRAVEL else 1
+        reach = rng.uniform(2, 15) if days > 1 else rng.choice([0.05, 0.05, 0.2, 1.2])
+        place = [degrees + rng.choice([-1, 1]) * reach * rng.uniform(0.5, 1) for degrees in HOME]
+        zone = HOME_ZONE + (rng.choice([0, 0, 1, -6, 7]) if days > 1 else 0)
+        blank = rng.randrange(1, days) if days >= 3 and rng.random() < 0.5 else days
+        camera_share = rng.choice([0, 0.5, 0.5, 1])
+        for number, photos in enumerate(np.array_split(album.photos, days)):
+            last = day + number + (number >= blank)
+            self.add_day(photos.tolist(), occasion, last, place, zone, camera_share)
+            place = [degrees + rng.gauss(0, 0.3) for degrees in place]
+        return last
+
+    def add_strays(self, everyday, days):
+        """One to three everyday photos, on four days in ten."""
+        for day in days:
+            for _ in range(self.rng.choice([1, 1, 2, 3]) if self.rng.random() < 0.4 else 0):
+                self.shoot(self.rng.choice(everyday), STRAY, day * DAY + self.rng.uniform(7, 22) * HOUR, HOME)
+
+
+def make_roll(albums, everyday, seed, has_gps, may_follow):
+    """Occasions start on weekends, one to three weeks apart. One in seven comes the day after the last, if it may."""
+    rng = random.Random(seed)
+    roll = Roll(rng, has_gps, camera_error=rng.choice([0, HOUR]) + rng.uniform(-300, 300))
+    last, previous = FIRST_SATURDAY, Album([], set())
+    for occasion, album in enumerate(rng.sample(albums, len(albums))):
+        weekend = last + 7 * rng.randint(1, 3) + (FIRST_SATURDAY - last) % 7 + rng.randint(0, 1)
+        day = last + 1 if rng.random() < 1 / 7 and may_follow(previous, album) else weekend
+        roll.add_strays(everyday, range(last + 1, day))
+        last, previous = roll.add_occasion(album, occasion, day), album
+        if last == day:
+            roll.add_strays(everyday, [day])
+    return roll
+
+
+def score(roll: Roll, vectors: Floats) -> Counter:
+    """An occasion is exact if one album has all its photos and none of another occasion's."""
+    counts = Counter(photos=len(roll.shots))
+
+    def look(indices):
+        counts["looked"] += len(indices)
+        return vectors[[roll.photos[index] for index in indices]]
+
+    sizes = Counter(roll.occasions)
+    counts["strays"] = sizes.pop(STRAY, 0)
+    counts["occasions"] = len(sizes)
+    for group in find_albums(SCOPE, roll.shots, look):
+        if not group.stray:
+            inside = Counter(roll.occasions[index] for index in group.members)
+            counts["strays in albums"] += inside.pop(STRAY, 0)
+            counts["exact"] += len(inside) == 1 and all(sizes[key] == count for key, count in inside.items())
+            counts["merged"] += len(inside) if len(inside) > 1 else 0
+    return counts
+
+
+def report_accuracy(albums, everyday, vectors, rolls):
+    for (title, may_follow), has_gps in product(CALENDARS.items(), (True, False)):
+        made = (make_roll(albums, everyday, seed, has_gps, may_follow) for seed in range(rolls))
+        total = sum((score(roll, vectors) for roll in made), Counter())
+        print(
+            f"{title}, {'with' if has_gps else 'no'} GPS: {total['exact'] / total['occasions']:.1%} of "
+            f"{total['occasions']} occasions exact, {total['merged'] / total['occasions']:.1%} merged; "
+            f"{total['strays in albums'] / total['strays']:.1%} of strays in albums; "
+            f"looked at {total['looked'] / total['photos']:.0%} of photos"
+        )
+
+
+def report_speed(albums, everyday, vectors, photos=100_000):
+    """Small albums and many strays are the slow case: the work grows with the number of sessions."""
+    repeats = photos // sum(len(album.photos) for album in albums) + 1
+    roll = make_roll(albums * repeats, everyday, 0, True, lambda previous, album: True)
+    shots = roll.shots[:photos]
+    started = time.process_time()
+    groups = find_albums(SCOPE, shots, lambda indices: vectors[[roll.photos[index] for index in indices]])
+    print(f"{len(shots)} photos into {len(groups)} groups: {time.process_time() - started:.2f} CPU seconds")
+
+
+def read_albums(folder: Path):
+    """The photos' paths, the albums that show an event, and the photos of those that show none."""
+    paths, albums, everyday = [], [], []
+    with (folder / "labels.tsv").open() as labels:
+        for row in csv.DictReader(labels, delimiter="\t"):
+            files = sorted((folder / row["album"]).iterdir())
+            photos = list(range(len(paths), len(paths) + len(files)))
+            paths += files
+            if row["events"] == "none":
+                everyday += photos
+            else:
+                albums.append(Album(photos, set(row["events"].split(";"))))
+    return paths, albums, everyday
+
+
+def embed(paths: list[Path]) -> Floats:
+    from eventrec.vision.download import fetch_weights
+    from eventrec.vision.pixels import load_pixels
+    from eventrec.vision.reference import load_tower
+
+    backbone = BACKBONES[DEFAULT_BACKBONE]
+    tower = load_tower(backbone, fetch_weights(backbone, lambda *_: None))
+    return np.concatenate([tower.embed(load_pixels(path, backbone)[None]) for path in paths])
+
+
+def embeddings_of(paths: list[Path], saved: Path | None) -> Floats:
+    names = ["/".join(path.parts[-3:]) for path in paths]
+    if saved and saved.exists():
+        with np.load(saved) as arrays:
+            by_name = dict(zip(arrays["paths"], arrays["vectors"], strict=True))
+        return unit(np.stack([by_name[name] for name in names]))
+    vectors = unit(embed(paths))
+    if saved:
+        np.savez(saved, paths=names, vectors=vectors)
+    return vectors
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("albums", type=Path)
+    parser.add_argument("--rolls", type=int, default=100, help="rolls for each figure")
+    parser.add_argument("--embeddings", type=Path, help="keep the embeddings in this .npz file between runs")
+    arguments = parser.parse_args()
+    paths, albums, everyday = read_albums(arguments.albums.resolve())
+    vectors = embeddings_of(paths, arguments.embeddings)
+    report_accuracy(albums, everyday, vectors, arguments.rolls)
+    report_speed(albums, everyday, vectors)
+
+
+if __name__ == "__main__":
+    main()
