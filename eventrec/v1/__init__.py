@@ -1,0 +1,1 @@
+"""Generated from proto/eventrec/v1 by tools/generate-stubs."""

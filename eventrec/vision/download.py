@@ -1,0 +1,63 @@
+"""Fetches a backbone's weights. This is the only code in eventrec that uses the network."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+from huggingface_hub.file_download import repo_folder_name
+from tqdm import tqdm
+
+from eventrec.errors import EventrecError
+from eventrec.progress import Progress, Report
+from eventrec.vision.backbones import Backbone
+
+ABANDONED_AFTER_SECONDS = 600
+
+
+def fetch_weights(backbone: Backbone, report: Report) -> Path:
+    """The folder that holds all of the backbone's files, downloading those that are missing."""
+    if backbone.folder:
+        folder = Path(backbone.folder)
+        if missing := [name for name in backbone.files if not (folder / name).is_file()]:
+            raise EventrecError(
+                f"The model_folder {folder} lacks {', '.join(missing)}. Copy them from {_page_of(backbone)}."
+            )
+        return folder
+    for name in backbone.files:
+        cached = try_to_load_from_cache(backbone.repository, name, revision=backbone.revision)
+        path = cached if isinstance(cached, str) else _download(backbone, name, report)
+    return Path(path).parent
+
+
+def _download(backbone: Backbone, name: str, report: Report) -> str:
+    size = f"{backbone.download_bytes / 1e9:.1f} GB"
+    stage = f"Downloading {backbone.repository} from huggingface.co ({size}, once)"
+    report(Progress(stage, 0, backbone.download_bytes, in_bytes=True))
+
+    class Bar(tqdm):  # type: ignore[type-arg]
+        def display(self, *_: Any, **__: Any) -> None:
+            report(Progress(stage, int(self.n), backbone.download_bytes, in_bytes=True))
+
+    _remove_abandoned_parts(backbone)
+    try:
+        return hf_hub_download(backbone.repository, name, revision=backbone.revision, token=False, tqdm_class=Bar)
+    except Exception as error:  # the hub client passes on the errors of whichever transport it uses
+        raise EventrecError(
+            f"Could not download the model {backbone.repository} ({size}). Check the network and the free space in "
+            f"{constants.HF_HUB_CACHE}, and run the command again. For a machine that stays offline, copy "
+            f"{', '.join(backbone.files)} from {_page_of(backbone)} into a folder, and name it as model_folder in "
+            f"the settings. The cause: {str(error).strip().partition(chr(10))[0]}"
+        ) from error
+
+
+def _remove_abandoned_parts(backbone: Backbone) -> None:
+    """The hub client never reuses or removes what a killed download leaves, and that can be a gigabyte."""
+    blobs = Path(constants.HF_HUB_CACHE, repo_folder_name(repo_id=backbone.repository, repo_type="model"), "blobs")
+    for part in blobs.glob("*.incomplete"):
+        if time.time() - part.stat().st_mtime > ABANDONED_AFTER_SECONDS:
+            part.unlink(missing_ok=True)
+
+
+def _page_of(backbone: Backbone) -> str:
+    return f"https://huggingface.co/{backbone.repository}"

@@ -1,0 +1,92 @@
+"""The program that downloads a backbone, converts it, and keeps the fastest form that agrees with the reference.
+
+It writes its progress, or its failure, as lines of JSON, and ends when its standard input is closed.
+"""
+
+import fcntl
+import json
+import os
+import shutil
+import sys
+import threading
+import warnings
+
+from eventrec.errors import EventrecError
+from eventrec.progress import Progress, Report
+from eventrec.vision.backbones import Backbone, backbone_named
+from eventrec.vision.download import fetch_weights
+from eventrec.vision.prepared import (
+    IMAGENET_HEAD,
+    TEXT_MODEL,
+    VISION_MODEL,
+    Manifest,
+    backbone_folder,
+    prepared_folder,
+    read_manifest,
+)
+
+STAGE = "Preparing the model for this machine (once, about a minute)"
+
+
+def prepare(backbone: Backbone, precision: str, threads: int, report: Report) -> None:
+    common, folder = backbone_folder(backbone), prepared_folder(backbone, precision)
+    common.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with open(common / "lock", "w") as lock:
+        report(Progress("Waiting for another eventrec to prepare the model"))
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if read_manifest(backbone, precision):
+            return
+        weights = fetch_weights(backbone, report)
+        report(Progress(STAGE, 0, 3))
+        import torch
+
+        from eventrec.vision import conversion, reference, runtime, trials
+
+        torch.set_num_threads(threads)
+        tower = reference.load_tower(backbone, weights)
+        if not backbone.understands_text:
+            conversion.save_imagenet_head(tower, common / IMAGENET_HEAD)
+        elif not (common / TEXT_MODEL).exists():
+            conversion.save(conversion.convert_text_tower(reference.TextTower(weights)), common / TEXT_MODEL, half=True)
+        report(Progress(STAGE, 1, 3))
+        chosen, description = trials.choose_form(tower, precision)
+        report(Progress(STAGE, 2, 3))
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        if chosen.model is not None:
+            conversion.save(chosen.model, folder / VISION_MODEL, half=False)
+            runtime.CpuTower(folder / VISION_MODEL, chosen.precision, threads, cache=folder / "compiled")
+        os.sync()  # the manifest vouches for these files, also after a power cut
+        Manifest(str(weights), "torch" if chosen.model is None else "openvino", chosen.precision, description).save(
+            folder
+        )
+
+
+def main() -> None:
+    order = json.loads(sys.argv[1])
+    messages = os.fdopen(os.dup(1), "w", buffering=1)
+    # The libraries print progress bars and advice that would only confuse.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    os.environ["TRANSFORMERS_VERBOSITY"] = "error"
+    warnings.simplefilter("ignore")
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+    def report(progress: Progress) -> None:
+        print(json.dumps({"progress": progress}), file=messages)
+
+    try:
+        prepare(backbone_named(order["name"], order["folder"]), order["precision"], order["threads"], report)
+    except EventrecError as error:
+        print(json.dumps({"error": str(error)}), file=messages)
+    except OSError as error:
+        advice = f"Could not prepare the model: {error}. Make room or allow writing there, and run the command again."
+        print(json.dumps({"error": advice}), file=messages)
+
+
+def _exit_with_parent() -> None:
+    os.read(0, 1)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+"""The cache of networks that were converted for, and checked on, this machine."""
+
+import hashlib
+import json
+import os
+import platform
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import platformdirs
+
+from eventrec.files import write_whole
+from eventrec.vision.backbones import WEIGHTS_FILE, Backbone
+
+RECIPE = 1
+"""Raised whenever preparation would give other files, so that caches are made anew."""
+VISION_MODEL = "vision.xml"
+TEXT_MODEL = "text.xml"
+IMAGENET_HEAD = "imagenet.npz"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """Written last, so its presence means that the preparation is whole."""
+
+    weights: str
+    runtime: str
+    """"openvino" or "torch"."""
+    precision: str
+    description: str
+    """For people: what was chosen, and why faster forms were not."""
+
+    def save(self, folder: Path) -> None:
+        write_whole(folder / "manifest.json", json.dumps(asdict(self), indent=2).encode())
+
+
+def backbone_folder(backbone: Backbone) -> Path:
+    """Holds what is the same for every precision."""
+    return platformdirs.user_cache_path("eventrec") / f"{backbone.key}-r{RECIPE}"
+
+
+def prepared_folder(backbone: Backbone, precision: str) -> Path:
+    return backbone_folder(backbone) / f"{precision}-{_processor()}"
+
+
+def read_manifest(backbone: Backbone, precision: str) -> Manifest | None:
+    """None when the network still has to be prepared."""
+    try:
+        manifest = Manifest(**json.loads((prepared_folder(backbone, precision) / "manifest.json").read_bytes()))
+    except (FileNotFoundError, ValueError):
+        return None
+    return manifest if Path(manifest.weights, WEIGHTS_FILE).exists() else None
+
+
+def _processor() -> str:
+    """Changes with the instruction set: 8-bit arithmetic that is exact on one processor overflows on another."""
+    features = ""
+    if os.path.exists("/proc/cpuinfo"):
+        with open("/proc/cpuinfo") as info:
+            flags = next((line for line in info if line.startswith(("flags", "Features"))), "").split()
+        features = " ".join(flag for flag in flags if flag.startswith(("avx", "amx", "asimd", "sve", "i8mm")))
+    identity = f"{platform.machine()} {features} {os.environ.get('ONEDNN_MAX_CPU_ISA', '')}"
+    return hashlib.sha256(identity.encode()).hexdigest()[:8]

@@ -1,0 +1,44 @@
+"""Runs a network with OpenVINO on the CPU."""
+
+import threading
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import openvino
+
+from eventrec.arrays import Floats, Pixels
+
+
+def compile_model(model: Any, precision: str, *, threads: int, streams: int, cache: Path | None = None) -> Any:
+    """`model` is a file or an OpenVINO model. Short of fp32, floating point is bf16 where the processor has it."""
+    options: dict[str, Any] = {
+        "INFERENCE_NUM_THREADS": threads,
+        "NUM_STREAMS": str(streams),
+        "ENABLE_CPU_PINNING": False,  # we share the cores with our decoders, and with the user
+        "ENABLE_HYPER_THREADING": True,
+    }
+    if precision == "fp32" or not has_bf16():
+        options["INFERENCE_PRECISION_HINT"] = "f32"
+    else:
+        options["INFERENCE_PRECISION_HINT"] = "bf16"
+    if cache:
+        options["CACHE_DIR"] = str(cache)
+    return openvino.Core().compile_model(model, "CPU", options)
+
+
+def has_bf16() -> bool:
+    return "BF16" in openvino.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+
+
+class CpuTower:
+    """Embeds one photo a thread, which is faster than spreading each photo over all threads."""
+
+    def __init__(self, model: Any, precision: str, threads: int, cache: Path | None = None) -> None:
+        self._compiled = compile_model(model, precision, threads=threads, streams=threads, cache=cache)
+        self._local = threading.local()
+
+    def embed(self, pixels: Pixels) -> Floats:
+        if not hasattr(self._local, "request"):
+            self._local.request = self._compiled.create_infer_request()
+        return np.asarray(self._local.request.infer(pixels[None])[0][0], dtype=np.float32)
