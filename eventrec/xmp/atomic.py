@@ -51,6 +51,7 @@ def read(path: str) -> Version:
 
 def create(path: str, data: bytes, like: os.stat_result) -> None:
     """Make a new file that is no more public than the file `like`. It is not synced: it can be made again."""
+    _require_writable(path)
     with _Draft(path, data, like.st_mode & 0o666 | 0o600) as draft:
         if os.geteuid() == 0:  # or the photo's owner could not save it
             with suppress(OSError):
@@ -143,6 +144,8 @@ class _Draft:
             os.fsync(self.descriptor)  # a network file system reports a full disk no sooner
             _rename_new(self.temporary, self._path)
         else:
+            # Starts the write without waiting for it. On ext4 the name then cannot reach the disk before the data.
+            os.posix_fadvise(self.descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
             self._link(self._path)
 
     def _reserve_name(self) -> None:
@@ -247,10 +250,10 @@ def _has_writer(path: str, descriptor: int) -> bool:
 
 def _require_writable(path: str) -> None:
     """A rename would get round the file's own write protection."""
-    if not os.access(path, os.W_OK, effective_ids=True):
-        if not os.path.exists(path):
-            raise Changed
-        raise PermissionError(errno.EACCES, "the file is read-only")
+    folder = os.path.dirname(path)
+    for place, cause in ((folder, "its folder is read-only"), (path, "the file is read-only")):
+        if not os.access(place, os.W_OK, effective_ids=True) and os.path.exists(place):
+            raise OSError(errno.EROFS if os.statvfs(folder).f_flag & os.ST_RDONLY else errno.EACCES, cause)
 
 
 def _copy_access(old: Version, descriptor: int) -> None:

@@ -1,10 +1,24 @@
 """Putting our tag into a packet and taking it out again. No files here."""
 
 from collections.abc import Callable, Collection, Iterable
+from functools import partial
 
-from eventrec.xmp.keywords import SUBJECT, TREES, WRITTEN, KeywordList, all_keywords, levels, tree_paths
+from eventrec.xmp.keywords import (
+    HIERARCHICAL,
+    SUBJECT,
+    TAGS_LIST,
+    TREES,
+    WRITTEN,
+    KeywordList,
+    all_keywords,
+    comparable,
+    levels,
+    tree_paths,
+)
 from eventrec.xmp.packet import RDF, Packet, Splice, description_markup
 from eventrec.xmp.record import NAMESPACE, Record, digest, read_record
+
+DARKTABLE = "http://darktable.sf.net/"
 
 
 def has_tag(packet: Packet, path: str) -> bool:
@@ -12,17 +26,40 @@ def has_tag(packet: Packet, path: str) -> bool:
     return all(each.spell(path) in each.entries(packet) for each in WRITTEN)
 
 
-def with_tag(packet: Packet, path: str, photo_keywords: Callable[[], list[str]], created: bool = False) -> Packet:
+def may_inherit(packet: Packet) -> bool:
+    """Whether darktable may have put our tag here from its library, where our record does not follow."""
+    return DARKTABLE + "xmp_version" in packet.properties and not read_record(packet) and bool(tree_paths(packet))
+
+
+def inherit(packet: Packet, origin: Record, imported_flat: bool) -> Record | None:
+    """The record for a sidecar that darktable made from one with the record `origin`, if our tag came along.
+
+    `imported_flat`: from a name.xmp, darktable takes each flat keyword as a tag of its own, ours too.
+    """
+    if _our_paths(origin).isdisjoint(HIERARCHICAL.entries(packet)):
+        return None
+    flat = (SUBJECT.spell(origin.tag),) if imported_flat and SUBJECT.name in origin.added else ()
+    return Record(origin.tag, own=origin.own, earlier=origin.earlier + flat)
+
+
+def with_tag(
+    packet: Packet,
+    path: str,
+    photo_keywords: Callable[[], list[str]],
+    inherited: Record | None = None,
+    created: bool = False,
+) -> Packet:
     """The packet with `path` as our only tag; the same object if it is so already.
 
     `photo_keywords` is asked only if the packet has no keywords. `created` says that the file is new.
     """
     earlier: tuple[str, ...] = ()
-    if old := read_record(packet):
+    if old := inherited or read_record(packet):
         ours = _our_paths(old)
-        if old.tag == path and has_tag(packet, path) and (ours - {path}).isdisjoint(tree_paths(packet)):
+        alone = (ours - {path}).isdisjoint(tree_paths(packet))
+        if old.tag == path and alone and has_tag(packet, path) and not inherited and not _copy_hides(packet, old):
             return packet
-        packet, created = without_tag(packet)
+        packet, created = without_tag(packet, inherited)
         earlier = tuple(sorted(ours - {path}))
 
     keywords = all_keywords(packet) or photo_keywords()
@@ -61,27 +98,25 @@ def with_tag(packet: Packet, path: str, photo_keywords: Callable[[], list[str]],
     return base.edited(splices)
 
 
-def without_tag(packet: Packet) -> tuple[Packet, bool]:
+def without_tag(packet: Packet, inherited: Record | None = None) -> tuple[Packet, bool]:
     """The packet without anything of ours, and whether it is a file that we created and nobody has changed."""
-    record = read_record(packet)
+    record = inherited or read_record(packet)
     if not record:
         return packet, False
-    stripped = _strip(packet, record, keep=())
+    stripped = _strip(packet, record, partial(_added_entries, record), keep=())
     if digest(stripped.data) == record.base:
         return stripped.edited(record.restore), record.created
-    # The original form of a rebuilt list cannot be put back into a changed file, so the new form stays.
-    return (_strip(packet, record, keep=record.rebuilt) if record.rebuilt else stripped), False
+    # Someone has saved the file since. The original form of a rebuilt list has no place in it, so the new form stays.
+    return _strip(packet, record, partial(_our_entries, packet, record), keep=record.rebuilt), False
 
 
-def _strip(packet: Packet, record: Record, keep: Collection[str]) -> Packet:
-    copied = dict(record.copied)
+def _strip(packet: Packet, record: Record, ours_in: Callable[[KeywordList], set[str]], keep: Collection[str]) -> Packet:
     doomed = [prop for name, found in packet.properties.items() if name.startswith(NAMESPACE) for prop in found]
     descriptions = {prop.description for prop in doomed}
     splices = []
     for each in (SUBJECT, *TREES):
-        unwanted = _our_entries(packet, record, each)
-        rest = (entry for entry in each.entries(packet) if entry not in unwanted)
-        if each.name in copied and each.name not in keep and _digest_of(rest) == copied[each.name]:
+        unwanted = ours_in(each)
+        if each.name not in keep and _is_our_copy(packet, record, each, unwanted):
             doomed += each.properties(packet)
         else:
             splices += each.cut_entries(packet, unwanted)
@@ -97,20 +132,38 @@ def _strip(packet: Packet, record: Record, keep: Collection[str]) -> Packet:
     return packet.edited(splices)
 
 
+def _is_our_copy(packet: Packet, record: Record, where: KeywordList, ours: set[str]) -> bool:
+    """Whether we made this list and it has the keywords that we copied in, and no others."""
+    copied = dict(record.copied).get(where.name)
+    return bool(copied) and copied == _digest_of(set(where.entries(packet)) - ours)
+
+
+def _copy_hides(packet: Packet, record: Record) -> bool:
+    """Whether darktable has added keywords that digiKam cannot see, because it prefers the list that we made."""
+    hidden = set(map(TAGS_LIST.spell, HIERARCHICAL.entries(packet))).difference(TAGS_LIST.entries(packet))
+    if not hidden or TAGS_LIST.name in record.rebuilt:
+        return False
+    return _is_our_copy(packet, record, TAGS_LIST, _added_entries(record, TAGS_LIST))
+
+
 def _our_paths(record: Record) -> set[str]:
     return {record.tag, *record.earlier}.difference(record.own)
+
+
+def _added_entries(record: Record, where: KeywordList) -> set[str]:
+    return {where.spell(record.tag)} if where.name in record.added else set()
 
 
 def _our_entries(packet: Packet, record: Record, where: KeywordList) -> set[str]:
     """The items of a list that are there because of us, whether we or a host wrote them."""
     ours = _our_paths(record)
-    added = {where.spell(record.tag)} if where.name in record.added else set()
+    added = _added_entries(record, where)
     if where is not SUBJECT:
         return added.union(map(where.spell, ours))
     # darktable writes every level of every tag into the flat list. A level stays if the user has a claim to it too.
-    users = set(tree_paths(packet)) - ours
+    users = set(map(comparable, tree_paths(packet))).difference(map(comparable, ours))
     derived = levels(ours) - levels(users) - set(record.own)
-    return derived | (added - levels(users.difference(record.own)))
+    return derived | (added - levels(users.difference(map(comparable, record.own))))
 
 
 def _digest_of(entries: Iterable[str]) -> str:

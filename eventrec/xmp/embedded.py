@@ -5,11 +5,14 @@ of a JPEG or TIFF-like RAW are looked up directly, and Exiv2 is asked only where
 """
 
 import os
-import struct
-from collections.abc import Iterator
-from typing import Any, BinaryIO, NamedTuple
+import re
+from contextlib import suppress
+from typing import Any, NamedTuple
 
-from eventrec.xmp.naming import is_video
+from eventrec.photos.containers import jpeg, tiff
+from eventrec.photos.containers.boxes import boxes, find_box
+from eventrec.photos.containers.source import Incomplete, Source
+from eventrec.photos.kinds import Kind, kind_of
 
 _EXIF_TAGS = {
     0x010E: "Exif.Image.ImageDescription",
@@ -23,11 +26,12 @@ _EXIF_TAGS = {
     0x9C9E: "Exif.Image.XPKeywords",
 }
 _EXIF_DIRECTORY = 0x8769
-_XMP_OR_IPTC_TAGS = (0x02BC, 0x83BB, 0x8649)
-_TIFF_MAGIC = (b"II*\0", b"MM\0*")
+_XMP_OR_IPTC_TAGS = frozenset({0x02BC, 0x83BB, 0x8649})
+_WANTED_TAGS = _XMP_OR_IPTC_TAGS | {_EXIF_DIRECTORY, *_EXIF_TAGS}
+_APP1, _APP13, _SCAN = 0xFFE1, 0xFFED, 0xFFDA
+_MAX_SEGMENTS = 4096
+_LISTED_BYTES = re.compile(r"\d{1,3}( \d{1,3}){7,}")
 _MP4_XMP = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
-_MAX_TEXT = 2**22
-_MAX_BLOCKS = 4096  # JPEG segments or MP4 boxes
 
 Fields = dict[str, list[str]]
 
@@ -39,20 +43,17 @@ class Embedded(NamedTuple):
 
 def read_embedded(path: str) -> Embedded:
     """Raises OSError if the file cannot be read. Metadata that Exiv2 cannot read, the hosts do not show either."""
-    with open(path, "rb") as file:
-        if is_video(path):
-            return Embedded(_video_xmp(file, os.fstat(file.fileno()).st_size), {})
-        magic = file.read(4)
-        try:
-            if magic in _TIFF_MAGIC:
-                fields, has_more = _read_tiff(file, 0)
-            elif magic.startswith(b"\xff\xd8\xff"):
-                fields, has_more = _read_jpeg(file)
-            else:
-                return _read_with_exiv2(path, exif=None)
-        except struct.error:
-            return _read_with_exiv2(path, exif=None)
-    return _read_with_exiv2(path, exif=fields) if has_more else Embedded(b"", fields)
+    exif, has_more = None, True
+    with open(path, "rb", buffering=0) as file, suppress(Incomplete):
+        source = Source(file.fileno())
+        if kind_of(path) is Kind.VIDEO:
+            return Embedded(_video_xmp(source), {})
+        magic = source.read(0, 4)
+        if magic.startswith(jpeg.SIGNATURE):
+            exif, has_more = _read_jpeg(source)
+        elif magic in tiff.SIGNATURES[:2]:
+            exif, has_more = _read_tiff(source)
+    return _read_with_exiv2(path, exif) if has_more else Embedded(b"", exif or {})
 
 
 def _read_with_exiv2(path: str, exif: Fields | None) -> Embedded:
@@ -78,11 +79,16 @@ def _decoded(values: dict[str, Any]) -> Fields:
     fields = {}
     for key, value in values.items():
         texts = value if isinstance(value, list) else [value]
-        if key == "Exif.Photo.UserComment":
-            texts = [text.partition(" ")[2] if text.startswith("charset=") else text for text in texts]
-            texts = [text for text in texts if text != "binary comment"]
-        fields[key] = texts if ".XP" in key else [_text(text.encode("latin-1")) for text in texts]
+        fields[key] = [text if ".XP" in key else _exiv2_text(key, text) for text in texts]
     return fields
+
+
+def _exiv2_text(key: str, text: str) -> str:
+    if key == "Exif.Photo.UserComment":
+        if _LISTED_BYTES.fullmatch(text):  # stored with the wrong type, as Pillow does
+            return _exif_text(key, bytes(map(int, text.split())), "utf-16-le")
+        text = (text.partition(" ")[2] if text.startswith("charset=") else text).removesuffix("binary comment")
+    return _text(text.encode("latin-1"))
 
 
 def _text(data: bytes) -> str:
@@ -93,79 +99,58 @@ def _text(data: bytes) -> str:
         return data.decode("cp1252", "replace")
 
 
-def _read_jpeg(file: BinaryIO) -> tuple[Fields, bool]:
+def _read_jpeg(source: Source) -> tuple[Fields | None, bool]:
+    """The Exif texts, or None for an unusual file, and whether there is XMP or IPTC."""
     fields: Fields = {}
-    has_more, position = False, 2
-    for _ in range(_MAX_BLOCKS):
-        file.seek(position)
-        marker, length, label = struct.unpack(">HH6s", file.read(10))
-        if marker == 0xFFDA:  # the picture begins
+    has_more, offset = False, 2
+    for _ in range(_MAX_SEGMENTS):
+        marker, length, label = source.unpack(">HH6s", offset)
+        if marker == _SCAN:
             return fields, has_more
         if not 0xFFC0 <= marker < 0xFFFF:
             break
-        if marker == 0xFFE1 and label == b"Exif\0\0":
-            exif, inside = _read_tiff(file, position + 10)
+        if marker == _APP1 and label == b"Exif\0\0":
+            exif, inside = _read_tiff(Source(source.read(offset + 10, length - 8)))
             fields, has_more = exif | fields, has_more or inside
-        elif marker in (0xFFE1, 0xFFED):
+        elif marker in (_APP1, _APP13):
             has_more = True
-        position += 2 + length
-    raise struct.error("not a plain sequence of JPEG segments")
+        offset += 2 + length
+    return None, True
 
 
-def _read_tiff(file: BinaryIO, base: int) -> tuple[Fields, bool]:
-    """The Exif texts, and whether there is XMP or IPTC."""
-    file.seek(base)
-    header = file.read(8)
-    order = "<" if header.startswith(b"II") else ">"
-
-    def directory(pointer: bytes) -> Iterator[tuple[int, int, int, bytes]]:
-        file.seek(base + struct.unpack(order + "I", pointer)[0])
-        (count,) = struct.unpack(order + "H", file.read(2))
-        return struct.iter_unpack(order + "HHI4s", file.read(12 * count))
-
-    entries = {tag: (kind, size, value) for tag, kind, size, value in directory(header[4:])}
-    if _EXIF_DIRECTORY in entries:
-        entries |= {tag: (kind, size, value) for tag, kind, size, value in directory(entries[_EXIF_DIRECTORY][2])}
-
-    fields = {}
-    for tag in _EXIF_TAGS.keys() & entries.keys():
-        key, (kind, size, data) = _EXIF_TAGS[tag], entries[tag]
-        if key == "Exif.Image.Rating":
-            fields[key] = [str(struct.unpack_from(order + {3: "h", 8: "h", 4: "i", 9: "i"}.get(kind, "b"), data)[0])]
-            continue
-        if size > 4:
-            file.seek(base + struct.unpack(order + "I", data)[0])
-            data = file.read(min(size, _MAX_TEXT))
-        fields[key] = [_exif_text(key, data[:size], order)]
-    return fields, any(tag in entries for tag in _XMP_OR_IPTC_TAGS)
+def _read_tiff(source: Source) -> tuple[Fields, bool]:
+    reader = tiff.Tiff(source)
+    values = reader.directory(reader.first, _WANTED_TAGS)[0]
+    if isinstance(pointer := values.get(_EXIF_DIRECTORY), tuple) and pointer:
+        values = reader.directory(pointer[0], _WANTED_TAGS)[0] | values
+    utf16 = "utf-16-le" if source.read(0, 2) == b"II" else "utf-16-be"
+    fields = {key: [_exif_text(key, values[tag], utf16)] for tag, key in _EXIF_TAGS.items() if values.get(tag)}
+    return fields, not _XMP_OR_IPTC_TAGS.isdisjoint(values)
 
 
-def _exif_text(key: str, data: bytes, order: str) -> str:
+def _exif_text(key: str, data: bytes | tuple[int, ...], utf16: str) -> str:
+    if key == "Exif.Image.Rating":
+        return str(data[0])
+    if isinstance(data, tuple):
+        return ""
     if ".XP" in key:
         return data.decode("utf-16-le", "ignore")
     if key == "Exif.Photo.UserComment":
         charset, data = data[:8], data[8:]
         if charset == b"UNICODE\0":
-            marked = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-            return data.decode("utf-16" if marked else "utf-16-le" if order == "<" else "utf-16-be", "ignore")
+            return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else utf16, "ignore")
+        if charset.rstrip(b"\0 ") != b"ASCII" and any(0 < byte < 9 for byte in data):
+            return ""  # some makers keep binary data here
     return _text(data.partition(b"\0")[0])
 
 
-def _video_xmp(file: BinaryIO, end: int, path: tuple[bytes, ...] = (b"moov", b"udta", b"XMP_")) -> bytes:
-    """The packet of an MP4 (a box at the top) or QuickTime file (a box at `path`), found by skipping the others."""
-    position = file.tell()
-    for _ in range(_MAX_BLOCKS):
-        file.seek(position)
-        header = file.read(16)
-        if position + 16 > end or len(header) < 16:
-            break
-        size, kind, long_size = struct.unpack(">I4sQ", header)
-        file.seek(position + (16 if size == 1 else 8))
-        position += long_size if size == 1 else size
-        if not file.tell() <= position <= end:
-            break
-        if (kind,) == path or (kind == b"uuid" and file.read(16) == _MP4_XMP):
-            return file.read(min(max(position - file.tell(), 0), _MAX_TEXT))
-        if kind == path[0] and (xmp := _video_xmp(file, position, path[1:])):
-            return xmp
+def _video_xmp(source: Source) -> bytes:
+    """MP4 keeps its packet in a box at the top, QuickTime among the movie's user data."""
+    with suppress(Incomplete):
+        for label, (start, length) in boxes(source):
+            if label == b"uuid" and source.read(start, 16) == _MP4_XMP:
+                return source.read_metadata(start + 16, length - 16)
+            user_data = label == b"moov" and find_box(source, b"udta", (start, length))
+            if user_data and (packet := find_box(source, b"XMP_", user_data)):
+                return source.read_metadata(*packet)
     return b""

@@ -89,11 +89,11 @@ def merge(paths: Iterable[str], flat: Iterable[str]) -> list[str]:
     """Each keyword once. A flat keyword that is a level of a path is only that path's shadow."""
     unique: dict[str, str] = {}
     for path in paths:
-        unique.setdefault(_comparable(path), path)
+        unique.setdefault(comparable(path), path)
     shadows = levels(unique)
     for keyword in flat:
-        if _comparable(keyword) not in shadows:
-            unique.setdefault(_comparable(keyword), keyword)
+        if comparable(keyword) not in shadows:
+            unique.setdefault(comparable(keyword), keyword)
     return list(unique.values())
 
 
@@ -101,7 +101,8 @@ def all_keywords(packet: Packet) -> list[str]:
     return merge(tree_paths(packet), SUBJECT.entries(packet))
 
 
-def _comparable(path: str) -> str:
+def comparable(path: str) -> str:
+    """digiKam's list spells a slash inside a name as a backslash."""
     return path.replace("\\", "/")
 
 

@@ -6,19 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from eventrec.errors import InvalidInput
+from eventrec.photos.kinds import Kind, is_sidecar, kind_of
 
 NAMINGS = ("name.ext.xmp", "name.xmp")
 
 _DUPLICATE = re.compile(r"(.+)_\d{2,4}(\.[^.]+)", re.S)  # darktable's name_01.ext
-
-# Lightroom keeps name.xmp for RAW files. Their extensions are legion, so it is the others that are listed.
-_DEVELOPED = frozenset(
-    ("jpg", "jpeg", "jpe", "jfif", "mpo", "heic", "heif", "hif", "avif", "webp", "png", "tif", "tiff", "jxl", "gif")
-)
-_VIDEO = frozenset(
-    ("mov", "mp4", "m4v", "avi", "mts", "m2ts", "mkv", "webm", "mpg", "mpeg", "3gp", "3g2", "wmv", "mod", "mxf")
-)
-_RAW, _PICTURE, _MOVIE = range(3)
+_CLAIMS: dict[Kind | None, int] = {Kind.RAW: 0, Kind.IMAGE: 1, Kind.VIDEO: 2}  # to name.xmp, as in Lightroom
 
 
 class Plan(NamedTuple):
@@ -90,12 +83,13 @@ def refresh(name: str, plan: Plan, exists: Callable[[str], bool]) -> Plan:
     return fresh if plan.existing or plan.create else fresh._replace(create=None)
 
 
-def is_sidecar(name: str) -> bool:
-    return name.lower().endswith(".xmp")
-
-
-def is_video(name: str) -> bool:
-    return _kind(name) == _MOVIE
+def origins(sidecar: str) -> list[tuple[str, bool]]:
+    """The sidecars from which darktable may have made this one, each with whether it is a name.xmp."""
+    subject = _stem(sidecar)
+    duplicate = _DUPLICATE.fullmatch(subject)
+    originals = [duplicate[1] + duplicate[2]] if duplicate else []
+    stems = [_stem(name) for name in (subject, *originals) if kind_of(name) is not None]
+    return [(f"{name}.xmp", False) for name in originals] + [(s + end, True) for s in stems for end in (".xmp", ".XMP")]
 
 
 class _Index:
@@ -125,8 +119,7 @@ def _stem(name: str) -> str:
 
 
 def _kind(name: str) -> int:
-    extension = name.rpartition(".")[2].lower()
-    return _MOVIE if extension in _VIDEO else _PICTURE if extension in _DEVELOPED else _RAW
+    return _CLAIMS.get(kind_of(name), _CLAIMS[Kind.IMAGE])
 
 
 def _claim(name: str) -> tuple[int, bool, str]:

@@ -23,6 +23,10 @@ _NOT_XML_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff
 class Unparsable(Exception):
     """The bytes are not XMP that can be edited safely. The message gives the cause."""
 
+    def __init__(self, cause: str, next_step: str = "Save it again from your photo manager, or move it away.") -> None:
+        super().__init__(cause)
+        self.next_step = next_step
+
 
 class Splice(NamedTuple):
     """Replace the bytes from `start` to `end` by `text`."""
@@ -241,7 +245,7 @@ def _parse(data: bytes) -> Element:
     try:
         parser.Parse(data.rstrip(b"\0"), True)  # some writers store the C string's terminator
     except expat.ExpatError as error:
-        raise Unparsable(f"it is not well-formed XML: {error}") from None
+        raise Unparsable(f"its XML is broken at line {error.lineno}, {expat.ErrorString(error.code)}") from None
     finally:
         parser.StartElementHandler = parser.EndElementHandler = None  # they refer to the parser: free it now
     if len(found) != 1:

@@ -35,7 +35,7 @@ class Record(NamedTuple):
 def read_record(packet: Packet) -> Record | None:
     tag = packet.text(NAMESPACE + "Tag")
     if packet.text(NAMESPACE + "Version") not in (None, _VERSION):
-        raise Unparsable("a newer version of eventrec has tagged it")
+        raise Unparsable("a newer version of eventrec has tagged it", "Upgrade eventrec.")
     if tag is None:
         return None
     try:
@@ -51,7 +51,9 @@ def read_record(packet: Packet) -> Record | None:
             **{key: tuple(map(str.strip, details.get(key, ()))) for key in ("added", "rebuilt", "own", "earlier")},
         )
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
-        raise Unparsable("its eventrec:Undo property is damaged") from None
+        raise Unparsable(
+            "its eventrec:Undo property is damaged", "Remove its eventrec properties with a text editor."
+        ) from None
 
 
 def digest(data: bytes) -> str:

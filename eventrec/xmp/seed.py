@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from eventrec.xmp.editing import without_tag
+from eventrec.xmp.editing import DARKTABLE, without_tag
 from eventrec.xmp.embedded import Embedded, Fields
 from eventrec.xmp.keywords import HIERARCHICAL, SUBJECT, TREES, merge, tree_paths
 from eventrec.xmp.packet import (
@@ -37,7 +37,7 @@ _CONVERSIONS = (
     ("photoshop:CaptionWriter", "", (_IPTC + "Writer",)),
     ("photoshop:AuthorsPosition", "", (_IPTC + "BylineTitle",)),
     ("photoshop:Credit", "", (_IPTC + "Credit",)),
-    ("photoshop:Source", "", (_IPTC + "Source",)),
+    ("photoshop:Source", "", (_IPTC + "Metadata",)),
     ("photoshop:Instructions", "", (_IPTC + "SpecialInstructions",)),
     ("photoshop:TransmissionReference", "", (_IPTC + "TransmissionReference",)),
     ("photoshop:Category", "", (_IPTC + "Category",)),
@@ -52,10 +52,11 @@ _CAMERA_CAPTIONS = ("OLYMPUS DIGITAL CAMERA", "MINOLTA DIGITAL CAMERA", "KONICA 
 
 _NEVER_COPIED = (
     # An exported JPEG carries the development that made it. From a sidecar, darktable would apply it a second time.
-    "http://darktable.sf.net/",
+    DARKTABLE,
     "http://ns.adobe.com/camera-raw-settings/1.0/",
     # Pictures and pointers that belong inside the photo's file.
     "http://ns.adobe.com/xap/1.0/Thumbnails",
+    "http://ns.adobe.com/xap/1.0/mm/History",  # darktable skips a name.xmp whose history starts outside Lightroom
     "http://ns.adobe.com/xmp/note/",
     "http://ns.adobe.com/photoshop/1.0/DocumentAncestors",
     "http://ns.google.com/photos/1.0/image/",
@@ -75,7 +76,7 @@ _START = f'<?xml version="1.0" encoding="UTF-8"?>\n<x:xmpmeta xmlns:x="adobe:ns:
 _END = "\n </rdf:RDF>\n</x:xmpmeta>\n"
 
 
-class Source:
+class Metadata:
     """The user's metadata in one sidecar or photo. `own` is false if that file describes another photo."""
 
     def __init__(self, packet: Packet | None, fields: Fields, own: bool) -> None:
@@ -88,19 +89,19 @@ class Source:
         self.flat += _meaningful([*fields.get(_IPTC + "Keywords", ()), *windows])
 
     @classmethod
-    def of_photo(cls, embedded: Embedded, own: bool) -> "Source":
+    def of_photo(cls, embedded: Embedded, own: bool) -> "Metadata":
         try:
             return cls(Packet(embedded.xmp) if embedded.xmp else None, embedded.fields, own)
         except Unparsable:  # then no host shows it, and a sidecar hides nothing
             return cls(None, embedded.fields, own)
 
 
-def keywords_of(sources: Sequence[Source]) -> list[str]:
+def keywords_of(sources: Sequence[Metadata]) -> list[str]:
     paths = (path for source in sources for path in source.paths)
     return merge(paths, (keyword for source in sources for keyword in source.flat))
 
 
-def seeded(sources: Sequence[Source]) -> Packet:
+def seeded(sources: Sequence[Metadata]) -> Packet:
     """A sidecar with all the sources' keywords, and each other property from the first source that has it."""
     taken: set[str] = set()
     descriptions, elements = "", ""
@@ -116,7 +117,7 @@ def seeded(sources: Sequence[Source]) -> Packet:
     return Packet((_START + descriptions + _END).encode())
 
 
-def _copied(source: Source, taken: set[str]) -> Iterator[str]:
+def _copied(source: Metadata, taken: set[str]) -> Iterator[str]:
     """The source's XMP properties in their own spelling, one description for each of its own."""
     if not source.packet:
         return

@@ -3,25 +3,27 @@
 import errno
 import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Container, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import NamedTuple
 
 from eventrec.errors import SidecarError
+from eventrec.photos.kinds import is_sidecar
 from eventrec.xmp import atomic
-from eventrec.xmp.editing import has_tag, with_tag, without_tag
+from eventrec.xmp.editing import has_tag, inherit, may_inherit, with_tag, without_tag
 from eventrec.xmp.embedded import read_embedded
-from eventrec.xmp.keywords import all_keywords
-from eventrec.xmp.naming import Plan, is_sidecar, refresh
+from eventrec.xmp.keywords import HIERARCHICAL, all_keywords
+from eventrec.xmp.naming import Plan, origins, refresh
 from eventrec.xmp.packet import Packet, Unparsable, encoding_of
-from eventrec.xmp.record import read_record
-from eventrec.xmp.seed import Source, keywords_of, seeded
+from eventrec.xmp.record import Record, read_record
+from eventrec.xmp.seed import Metadata, keywords_of, seeded
 from eventrec.xmp.tag import Tag
 
 _PAUSES = (0, 0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4)  # seconds before each attempt, while a host is saving
 _NEXT_STEPS = {
     errno.ENOSPC: "Free some space and run again.",
+    errno.EFBIG: "Raise the limit on file sizes and run again.",
     errno.EDQUOT: "Free some space and run again.",
     errno.EROFS: "Mount the disk for writing and run again.",
     errno.EACCES: "Change the permissions and run again.",
@@ -41,8 +43,12 @@ def read_tags(sidecar: str) -> SidecarTags:
     with _explained(sidecar):
         packet = _parse(atomic.read(sidecar).data)
         record = read_record(packet)
+        inherited = _inherited(sidecar, packet)
+        keywords = tuple(all_keywords(without_tag(packet, inherited)[0]))
+        if inherited and inherited.tag in HIERARCHICAL.entries(packet):
+            return SidecarTags(inherited.tag, False, keywords)
         ours = record.tag if record and has_tag(packet, record.tag) else None
-        return SidecarTags(ours, bool(record and not ours), tuple(all_keywords(without_tag(packet)[0])))
+        return SidecarTags(ours, bool(record and not ours), keywords)
 
 
 def set_tag(photo: str, plan: Plan, tag: Tag | None) -> bool:
@@ -52,7 +58,7 @@ def set_tag(photo: str, plan: Plan, tag: Tag | None) -> bool:
     """
     if tag:
         tag.check()
-    photo = os.path.join(os.getcwd(), photo) if not os.path.isabs(photo) else photo
+    photo = photo if os.path.isabs(photo) else os.path.abspath(photo)
     folder, name = os.path.split(photo)
     inside = partial(os.path.join, folder)
     written = False
@@ -62,13 +68,14 @@ def set_tag(photo: str, plan: Plan, tag: Tag | None) -> bool:
             time.sleep(pause)
         current = refresh(name, plan, lambda sidecar: os.path.lexists(inside(sidecar)))
         problems, contested = {}, False
-        for sidecar in filter(None, (*current.existing, current.create)):
+        # Longest name first: a sidecar that darktable made from another needs that one's record.
+        for sidecar in filter(None, (*sorted(current.existing, key=len, reverse=True), current.create)):
             path = inside(sidecar)
             try:
                 with _explained(path):
                     atomic.remove_litter(path)
                     if sidecar in current.existing:
-                        written |= _edit(path, photo, tag)
+                        written |= _edit(path, photo, current, tag)
                     elif tag:
                         _create(path, photo, [inside(seed) for seed in current.seeds or (name,)], tag)
                         written = True
@@ -84,18 +91,19 @@ def set_tag(photo: str, plan: Plan, tag: Tag | None) -> bool:
     return written
 
 
-def _edit(path: str, photo: str, tag: Tag | None) -> bool:
+def _edit(path: str, photo: str, plan: Plan, tag: Tag | None) -> bool:
     old = _read(path)
     with _unless_being_saved(old):
         packet = _parse(old.data)
+    inherited = _inherited(path, packet, among=plan.existing)
     if tag:
-        edited = with_tag(packet, tag.path, lambda: keywords_of([_source(photo, photo)]))
+        edited = with_tag(packet, tag.path, lambda: keywords_of([_metadata(photo, photo)]), inherited)
     else:
-        edited, only_ours = without_tag(packet)
+        edited, only_ours = without_tag(packet, inherited)
         if only_ours and old.path == path:  # whoever made a link to it wants it to be there
             atomic.delete(old)
             return True
-    if edited is packet:
+    if edited.data == packet.data:
         return False
     atomic.replace(old, _checked(edited, tag).decode().encode(encoding_of(old.data), "xmlcharrefreplace"))
     return True
@@ -104,17 +112,27 @@ def _edit(path: str, photo: str, tag: Tag | None) -> bool:
 def _create(path: str, photo: str, seeds: list[str], tag: Tag) -> None:
     with _explained(photo):
         status = os.stat(photo)
-    sources = [_source(seed, photo) for seed in seeds if seed == photo or os.path.lexists(seed)]
+    sources = [_metadata(seed, photo) for seed in seeds if seed == photo or os.path.lexists(seed)]
     atomic.create(path, _checked(with_tag(seeded(sources), tag.path, list, created=True), tag), like=status)
 
 
-def _source(path: str, photo: str) -> Source:
+def _metadata(path: str, photo: str) -> Metadata:
     with _explained(path):
         if not is_sidecar(path):
-            return Source.of_photo(read_embedded(path), own=path == photo)
+            return Metadata.of_photo(read_embedded(path), own=path == photo)
         version = _read(path)
         with _unless_being_saved(version):
-            return Source(_parse(version.data), {}, own=path.startswith(photo))
+            return Metadata(_parse(version.data), {}, own=path.startswith(photo))
+
+
+def _inherited(path: str, packet: Packet, among: Container[str] | None = None) -> Record | None:
+    folder, name = os.path.split(path)
+    for origin, is_short in origins(name) if may_inherit(packet) else ():
+        if among is None or origin in among:
+            with suppress(OSError, Unparsable):
+                if record := read_record(_parse(atomic.read(os.path.join(folder, origin)).data)):
+                    return inherit(packet, record, imported_flat=is_short)
+    return None
 
 
 def _checked(packet: Packet, tag: Tag | None) -> bytes:
@@ -138,7 +156,7 @@ def _read(path: str) -> atomic.Version:
 
 def _parse(data: bytes) -> Packet:
     if not data:
-        raise Unparsable("it is empty")
+        raise Unparsable("it is empty", "Delete it and run again.")
     try:
         return Packet(data.decode(encoding_of(data)).encode())
     except (UnicodeError, LookupError):
@@ -160,12 +178,8 @@ def _explained(path: str) -> Iterator[None]:
     try:
         yield
     except Unparsable as error:
-        step = "Save it again from your photo manager, or move it away."
-        raise SidecarError(f"{path} was left as it is: {error}. {step}") from None
+        raise SidecarError(f"{path} was left as it is: {error}. {error.next_step}") from None
     except OSError as error:
-        cause = (error.strerror or str(error)).rstrip(".")
-        cause = cause[:1].lower() + cause[1:]
-        if error.errno == errno.EACCES and not os.access(os.path.dirname(path) or ".", os.W_OK) and is_sidecar(path):
-            cause = "its folder is read-only" if not os.path.exists(path) or os.access(path, os.R_OK) else cause
+        cause = error.strerror or str(error)
         step = _NEXT_STEPS.get(error.errno or 0, "Check the file and its disk, and run again.")
-        raise SidecarError(f"{path}: {cause}. {step}") from None
+        raise SidecarError(f"{path}: {cause[:1].lower()}{cause[1:]}. {step}") from None

@@ -259,6 +259,6 @@ class DigiKam(Host):
         with closing(sqlite3.connect(self.database)) as db, db:
             db.execute("DELETE FROM AlbumRoots")
             db.execute(
-                "INSERT INTO AlbumRoots(label, status, type, identifier, specificPath) VALUES('pictures', 0, 1, ?, '/')",
+                "INSERT INTO AlbumRoots(label, status, type, identifier, specificPath) VALUES('photos', 0, 1, ?, '/')",
                 (f"volumeid:?path={self.pictures}",),
             )

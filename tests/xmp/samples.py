@@ -4,9 +4,11 @@ import os
 import random
 import struct
 
+from lxml import etree
 from PIL import Image
 
-from eventrec.xmp.naming import NAMINGS, is_sidecar, plan_sidecars
+from eventrec.photos.kinds import is_sidecar
+from eventrec.xmp.naming import NAMINGS, plan_sidecars
 from eventrec.xmp.sidecar import set_tag
 from eventrec.xmp.tag import Tag
 
@@ -71,8 +73,56 @@ def plans(folder, naming=NAMINGS[0]):
 
 def tag_folder(folder, tag, naming=NAMINGS[0]):
     """Whether anything was written."""
-    return any([set_tag(os.path.join(folder, name), plan, tag) for name, plan in plans(folder, naming).items()])  # noqa: C419
+    written = [set_tag(os.path.join(folder, name), plan, tag) for name, plan in plans(folder, naming).items()]
+    return any(written)
 
 
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def properties(data):
+    """The top-level properties as lxml sees them, independently of our parser: arrays as lists, structures as XML."""
+    prefixes = {uri: prefix for prefix, uri in NAMESPACES.items()} | {"urn:eventrec:xmp/": "eventrec"}
+    found = {}
+    for description in next(etree.fromstring(data).iter(f"{{{RDF}}}RDF")).iterchildren("*"):
+        values = list(description.items())
+        for element in description.iterchildren("*"):
+            if (
+                element.find(f"{{{RDF}}}Description") is None
+                and not element.attrib
+                and not element.xpath("*/*/*|*/*/@*[local-name()!='lang']")
+            ):
+                items = element.xpath("*/*")
+                values.append((element.tag, [item.text for item in items] if len(element) else element.text))
+            else:
+                values.append((element.tag, etree.tostring(element, method="c14n", exclusive=True)))
+        for name, value in values:
+            name = etree.QName(name)
+            if name.namespace != RDF:
+                found[f"{prefixes.get(name.namespace, name.namespace)}:{name.localname}"] = value
+    return found
+
+
+def foreign(data):
+    """The properties that tagging must leave alone."""
+    ours = ("dc:subject", "lr:hierarchicalSubject", "digiKam:TagsList", "eventrec:")
+    return {name: value for name, value in properties(data).items() if not name.startswith(ours)}
+
+
+def resave(path, changes):
+    """Save a sidecar as the hosts do: through Exiv2, which lays all of it out anew. None deletes a property."""
+    import pyexiv2
+
+    pyexiv2.set_log_level(4)
+    with pyexiv2.ImageData(path.read_bytes()) as image:
+        image.modify_xmp({f"Xmp.{name.replace(':', '.')}": value for name, value in changes.items()})
+        path.write_bytes(image.get_bytes())
+
+
+def save_in_darktable(path, *tags):
+    """darktable writes its own tags into two lists, every level into the flat one, and leaves digiKam's stale."""
+    flat = sorted({level for tag in tags for level in tag.split("|")})
+    resave(
+        path, {"darktable:xmp_version": "5", "dc:subject": flat or None, "lr:hierarchicalSubject": sorted(tags) or None}
+    )
