@@ -1,0 +1,126 @@
+"""The events that can be recognised. Standard library only, because the daemon imports this."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+
+from eventrec.errors import InvalidInput
+
+NO_EVENT = "none"
+DATA = Path(__file__).with_name("data")
+
+_SEPARATORS = {
+    ",": "darktable splits tags at commas",
+    "/": "digiKam reads it as a level of the tag tree",
+    "|": "darktable reads it as a level of the tag tree",
+}
+_UNSPACED_SCRIPT = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
+
+
+@dataclass(frozen=True)
+class Event:
+    """One kind of occasion. ``data/catalogue.toml`` explains the fields."""
+
+    id: str
+    name: str
+    descriptions: tuple[str, ...] = ()
+    includes: tuple[str, ...] = ()
+    relatives: tuple[str, ...] = ()
+    prior: float = 1.0
+    words: tuple[str, ...] = ()
+    season: str | None = None
+    days: str | None = None
+    hours: float | None = None
+    travel: str | None = None
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    events: tuple[Event, ...]
+    everyday: tuple[str, ...] = ()
+    """Descriptions of photos that belong to no event."""
+    neutral: tuple[str, ...] = ()
+    """Descriptions of photos that can belong to any."""
+    disabled: tuple[Event, ...] = ()
+    """Still recognised, so that their albums go untagged instead of to the next best event."""
+
+    def customised(self, own: Sequence[Event], disabled: Collection[str]) -> "Catalogue":
+        """Add the user's events and switch some off. An own event with a known id renames it and adds descriptions."""
+        events = {event.id: event for event in self.events + self.disabled}
+        for event in own:
+            if known := events.get(event.id):
+                descriptions = tuple(dict.fromkeys(known.descriptions + event.descriptions))
+                events[event.id] = replace(known, name=event.name, descriptions=descriptions)
+            else:
+                events[event.id] = event
+        return replace(
+            self,
+            events=tuple(event for event in events.values() if event.id not in disabled),
+            disabled=tuple(event for event in events.values() if event.id in disabled),
+        )
+
+    @cached_property
+    def classes(self) -> tuple[Event, ...]:
+        """What the models tell apart, in the order of their columns: events, disabled events, then no event."""
+        return (*self.events, *self.disabled, Event(NO_EVENT, "No event", self.everyday))
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        """Each id's place in ``classes``."""
+        return {event.id: column for column, event in enumerate(self.classes)}
+
+    def named_by(self, keyword: str) -> str | None:
+        """The event that the whole keyword names, whatever its case, accents and punctuation."""
+        return self._event_by_phrase.get(_plain(keyword))
+
+    def mentioned_in(self, text: str) -> set[str]:
+        """The events named anywhere in a text, such as "Hochzeit Anna und Ben"."""
+        plain = _plain(text)
+        padded = f" {plain} "
+        found = [phrase for phrase in self._event_by_phrase if phrase in plain]
+        found = [phrase for phrase in found if f" {phrase} " in padded or _UNSPACED_SCRIPT.search(phrase)]
+        # "birthday party" names a birthday, and not a party as well.
+        longest = [phrase for phrase in found if not any(phrase != other and phrase in other for other in found)]
+        return {self._event_by_phrase[phrase] for phrase in longest}
+
+    @cached_property
+    def _event_by_phrase(self) -> dict[str, str]:
+        # Later entries win, so an id or a name beats another event's synonym.
+        phrases = [(word, event.id) for event in self.events for word in event.words]
+        phrases += [(phrase, event.id) for event in self.events for phrase in (event.id, event.name)]
+        return {plain: event for phrase, event in phrases if (plain := _plain(phrase))}
+
+
+@cache
+def load_catalogue() -> Catalogue:
+    """The built-in events."""
+    data = tomllib.loads((DATA / "catalogue.toml").read_text(encoding="utf-8"))
+    events = []
+    for event_id, fields in data["events"].items():
+        lists = {key: tuple(value) for key, value in fields.items() if isinstance(value, list)}
+        events.append(Event(event_id, **(fields | lists)))
+    return Catalogue(tuple(events), tuple(data["everyday"]), tuple(data["neutral"]))
+
+
+def check_name(name: str) -> None:
+    """Refuse an event name that could not be written as one tag."""
+    if not name.strip():
+        raise InvalidInput("An event's name cannot be empty. Give it a name, such as 'First Day of School'.")
+    for character in name:
+        if reason := _SEPARATORS.get(character):
+            raise InvalidInput(f"The name {name!r} cannot hold '{character}': {reason}. Choose a name without it.")
+        if unicodedata.category(character) in {"Cc", "Cs", "Zl", "Zp"} or character in "\ufffe\uffff":
+            raise InvalidInput(
+                f"The name {name!r} holds the control character U+{ord(character):04X}, "
+                "which a tag cannot store. Type the name again without it."
+            )
+
+
+def _plain(text: str) -> str:
+    """Lower-case words without Latin accents or apostrophes, one space apart."""
+    bare = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text.casefold()))
+    return " ".join("".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in bare).split())

@@ -1,0 +1,84 @@
+"""Builds the models that a method needs from the catalogue and the user's answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from eventrec.errors import EventrecError, InvalidInput
+from eventrec.recognition import pictures
+from eventrec.recognition.catalogue import Catalogue
+from eventrec.recognition.concepts import Vocabulary, load_vocabulary
+from eventrec.recognition.evidence import Lesson
+from eventrec.recognition.graphical import GraphicalModel, Variant, fit_graphical
+from eventrec.recognition.methods import METHODS
+from eventrec.recognition.pictures import Pictures
+from eventrec.recognition.prompts import Prompts
+from eventrec.recognition.selection import Classifier, fit_selection
+from eventrec.recognition.teaching import Answers, Example, seeded, study
+from eventrec.vision.space import Space, TextSpace
+
+
+@dataclass(frozen=True)
+class Models:
+    vocabulary: Vocabulary
+    graphical: GraphicalModel
+    """With the answers' counts. Every method's explanations come from it."""
+    pictures: Pictures
+    answers: Answers | None = None
+
+
+def fit_models(catalogue: Catalogue, space: Space, method: str, lessons: Sequence[Lesson]) -> Models:
+    if method not in METHODS:
+        raise InvalidInput(f"There is no method '{method}'. Choose one of: {', '.join(METHODS)}.")
+    vocabulary = load_vocabulary(catalogue, space)
+    examples = [] if method == "prompts" else study(lessons, catalogue, vocabulary)
+    graphical = _graphical(vocabulary, examples)
+    described = [bool(row.any()) for row in vocabulary.expected]
+    taught = {example.event for example in examples}
+
+    if method == "prompts":
+        if not isinstance(space, TextSpace):
+            raise EventrecError(
+                f"The method 'prompts' needs a backbone that understands text, and {space.backbone} does not. "
+                "Use --method blend, or the backbone siglip2."
+            )
+        model = Pictures(catalogue, pictures.PROMPTS, described, graphical, Prompts(catalogue, space))
+        return Models(vocabulary, graphical, model)
+
+    if method == "graphical":
+        known = [is_described or column in taught for column, is_described in enumerate(described)]
+        return Models(vocabulary, graphical, Pictures(catalogue, pictures.GRAPHICAL, known, graphical))
+
+    classifier = _classifier(examples, graphical)
+    if method == "selection":
+        if classifier is None:
+            raise EventrecError(
+                "The method 'selection' learns from your answers, and needs them for at least two different events. "
+                "Give some with `eventrec label PATH EVENT`, or use --method blend."
+            )
+        known = [column in taught for column in range(len(described) - 1)] + [True]
+        return Models(
+            vocabulary, graphical, Pictures(catalogue, pictures.SELECTION, known, graphical, None, classifier)
+        )
+
+    # The blend keeps the catalogue's models untaught, so that answers cannot harm albums unlike them.
+    untaught = _graphical(vocabulary, []) if examples else graphical
+    if isinstance(space, TextSpace):
+        model = Pictures(catalogue, pictures.BLEND, described, untaught, Prompts(catalogue, space))
+    else:
+        model = Pictures(catalogue, pictures.GRAPHICAL, described, untaught)
+    if not examples:
+        return Models(vocabulary, graphical, model)
+    sights = [example.sight for example in examples]
+    verdicts = np.stack([model.probabilities(s.mean(model.support(s)), float(s.votes.sum())) for s in sights])
+    return Models(vocabulary, graphical, model, Answers(examples, verdicts, graphical, classifier))
+
+
+def _graphical(vocabulary: Vocabulary, examples: Sequence[Example]) -> GraphicalModel:
+    albums = [(example.event, example.sight.mean(example.sight.detections)) for example in examples]
+    return fit_graphical(vocabulary.expected, vocabulary.is_scene, albums, Variant())
+
+
+def _classifier(examples: Sequence[Example], graphical: GraphicalModel) -> Classifier | None:
+    return fit_selection(seeded(examples, graphical)) if len({example.event for example in examples}) > 1 else None
