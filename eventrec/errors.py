@@ -19,3 +19,7 @@ class UnreadablePhoto(EventrecError):
 
 class SidecarError(EventrecError):
     """This sidecar was left as it was. The message gives the cause."""
+
+
+class Unavailable(EventrecError):
+    """The daemon could not be reached, or ended before it had answered."""

@@ -1,0 +1,1 @@
+"""The Python client. Start with ``from eventrec.client.api import Client``."""
