@@ -8,7 +8,7 @@ looked at. The small sessions between joined anchors come along; those at an occ
 import math
 from itertools import pairwise
 
-from eventrec.albums.likeness import Likeness, Look
+from eventrec.albums.likeness import ONE_OCCASION, Likeness, Look
 from eventrec.albums.places import kilometres
 from eventrec.albums.sessions import AWAY_KM, DAYS_AWAY_UNSEEN, MIN_PHOTOS, Session, sessions_of
 from eventrec.albums.timeline import Group, Timeline
@@ -16,7 +16,7 @@ from eventrec.albums.timeline import Group, Timeline
 # Limits on Likeness.contrast.
 _APART, _TOGETHER = -math.inf, math.inf
 _DOUBTFUL = 0.05
-_OPEN = 0.08
+_OPEN = ONE_OCCASION
 _LIKELY = 0.12
 _PER_FURTHER_DAY = 0.015
 """The more busy days follow one another, the likelier they are a trip, whose days may differ."""
@@ -49,8 +49,7 @@ class _Roll:
         self._chains = _cut_before(anchors, {anchor for anchor, limit in self._limit_before.items() if limit == _APART})
         self._claimed = set(anchors)
         in_doubt = sorted({position for chain in self._chains for position in self._in_doubt(chain)})
-        self._likeness = Likeness((sessions[position] for position in in_doubt), look)
-        self._seen = set(in_doubt)
+        self._likeness = Likeness({position: sessions[position].members for position in in_doubt}, look)
 
     def _in_doubt(self, chain: Chain) -> set[int]:
         """The sessions whose content may be needed to settle this chain."""
@@ -89,7 +88,7 @@ class _Roll:
             limit = self._limit_before[chain[at]]
             if limit != _TOGETHER:
                 before, after = chain[max(at - _ANCHORS_COMPARED, 0) : at], chain[at : at + _ANCHORS_COMPARED]
-                excess[at] = (self._contrast(before, after) or 0) - limit - allowance
+                excess[at] = (self._likeness.contrast(before, after) or 0) - limit - allowance
         # One change raises the contrast at the links around it too, so only the peak is cut.
         return {
             chain[at]
@@ -110,7 +109,7 @@ class _Roll:
         is_trip = self.sessions[occasion[0]].day != self.sessions[occasion[-1]].day
         for edge in self._edges(occasion, is_trip):
             nearest = occasion[:_ANCHORS_COMPARED] if edge < occasion[0] else occasion[-_ANCHORS_COMPARED:]
-            contrast = self._contrast(nearest, [edge])
+            contrast = self._likeness.contrast(nearest, [edge])
             if contrast is not None and contrast <= _OPEN:
                 positions.append(edge)
                 self._claimed.add(edge)
@@ -128,10 +127,6 @@ class _Roll:
                 edges.append(position)
                 position += step
         return edges
-
-    def _contrast(self, first: list[int], second: list[int]) -> float | None:
-        sides = [[self.sessions[position] for position in side if position in self._seen] for side in (first, second)]
-        return self._likeness.contrast(*sides) if all(sides) else None
 
 
 def _limit(sessions: list[Session]) -> float:

@@ -5,7 +5,12 @@ import re
 import unicodedata
 from enum import Enum, auto
 
-_MONTHS = """
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_MONTHS = _words("""
     january february march april may june july august september october november december
     jan feb mar apr jun jul aug sep sept oct nov dec
     januar februar märz mai juni juli oktober dezember okt dez
@@ -14,8 +19,8 @@ _MONTHS = """
     gennaio febbraio aprile maggio giugno luglio settembre ottobre dicembre
     janeiro fevereiro março maio junho julho setembro outubro novembro dezembro
     januari februari maart mei augustus
-"""
-_MONTH = "(?:" + "|".join(_MONTHS.split()) + ")"
+""")
+_MONTH = "(?:" + "|".join(sorted(_MONTHS)) + ")"
 _YEAR = r"(?:19|20)\d\d"
 _NUMBER = rf"(?:{_YEAR}(?:[01]\d(?:[0-3]\d)?)?|\d\d?(?:st|nd|rd|th)?)(?!\d)"
 _DATE = re.compile(rf"(?:(?:{_NUMBER}|{_MONTH})[-_., 年月日년월일]*){{1,6}}")
@@ -30,27 +35,21 @@ _PART = re.compile(
 )
 
 # Words for a place where photos pile up.
-_ROLL_WORDS = frozenset(
-    """
+_ROLL_WORDS = _words("""
     camera cameras cameraroll roll dcim phone iphone ipad android pixel galaxy mobile handy smartphone upload uploads
     instantupload whatsapp telegram signal sent screenshots download downloads desktop takeout icloud google dropbox
     onedrive nextcloud syncthing sync library all misc unsorted inbox incoming import imports imported dump archive
     backup backups photostream stream kamera cámara pellicule rullino
-    """.split()
-)
-_PHOTO_WORDS = frozenset(
-    """
+""")
+_PHOTO_WORDS = _words("""
     photo photos picture pictures pics image images media foto fotos bilder imágenes imagens immagini afbeeldingen
     фото фотографии изображения 写真 照片 图片 사진
-    """.split()
-)
-_EMPTY_WORDS = frozenset(
-    """
+""")
+_EMPTY_WORDS = _words("""
     new folder untitled album albums my from of copy img dsc temp tmp data files stuff other various
     neuer ordner nouveau dossier nueva carpeta nuova cartella nova pasta
-    """.split()
-)
-_FILLER = _ROLL_WORDS | _PHOTO_WORDS | _EMPTY_WORDS | frozenset(_MONTHS.split())
+""")
+_FILLER = _ROLL_WORDS | _PHOTO_WORDS | _EMPTY_WORDS | _MONTHS
 _WORD = re.compile(r"[^\s\d_\-–.,()\[\]#+~]+")
 
 
@@ -95,7 +94,8 @@ def telling_name(folder: str) -> str:
         word.lower() not in _FILLER and any(map(str.isalpha, word)) and (len(word) > 1 or not word.isascii())
         for word in words
     )
-    return " ".join(words) if says_something and not _PART.fullmatch(" ".join(words).lower()) else ""
+    is_part = len(words) == 1 and _PART.fullmatch(name.lower().strip())
+    return " ".join(words) if says_something and not is_part else ""
 
 
 def intent_of(scope: str, folders: set[str]) -> Intent:

@@ -1,5 +1,6 @@
 """Puts shots from cameras with different ideas of time on one time line."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -48,19 +49,21 @@ class Timeline:
                 before = max(after - 1, 0)
                 offset = zoned[before if taken - clocks[before] < clocks[after] - taken else after][1]
             self.instants[index] = taken - offset
+        keys = [(self.instants.get(index, math.inf), shot.name, shot.folder) for index, shot in enumerate(shots)]
+        self.order = sorted(range(len(shots)), key=keys.__getitem__)
+        self._ranks = {index: rank for rank, index in enumerate(self.order)}
 
-    def position(self, index: int) -> tuple[float, str, str]:
-        shot = self.shots[index]
-        return self.instants.get(index, float("inf")), shot.name, shot.folder
+    def sort(self, indices: Iterable[int]) -> list[int]:
+        return sorted(indices, key=self._ranks.__getitem__)
 
     def in_order(self, groups: Iterable[Group]) -> list[Group]:
-        ordered = [Group(sorted(members, key=self.position), stray) for members, stray in groups]
-        return sorted(ordered, key=lambda group: self.position(group.members[0]))
+        ordered = [Group(self.sort(members), stray) for members, stray in groups]
+        return sorted(ordered, key=lambda group: self._ranks[group.members[0]])
 
     def split_at_gaps(self, dated: Sequence[int], gap: float) -> list[list[int]]:
         """Cut shots that are in time order wherever more than `gap` seconds pass."""
         runs: list[list[int]] = []
-        last = float("-inf")
+        last = -math.inf
         for index in dated:
             instant = self.instants[index]
             if instant - last > gap:

@@ -67,7 +67,8 @@ def date_in_name(name: str) -> Capture:
             clock = (hours, int(minute), int(second))
         taken = _wall_clock(int(year), int(month), int(day), *clock)
         if taken is not None:
-            return Capture(taken, 0 if name.startswith("PXL_") and hour else None)  # Pixel phones name files in UTC
+            is_utc = hour and name.startswith("PXL_")  # as Pixel phones name their files
+            return from_utc(int(taken)) if is_utc else Capture(taken)
     return Capture()
 
 

@@ -30,10 +30,7 @@ def decode(path: str, side: int) -> Image.Image:
         contents = read_contents(source, path)
         try:
             image, orientation = _decode_as_stored(source, contents, side)
-            image = _to_rgb(image)
-            # Averaging whole blocks is far cheaper than the caller's resize. What is left keeps that resize sharp.
-            if (factor := min(image.size) // (2 * side)) > 1:
-                image = image.reduce(factor)
+            image = _to_small_rgb(image, side)
         except UnreadablePhoto:
             raise
         except MemoryError as error:
@@ -75,8 +72,8 @@ def _open(file: IO[bytes], file_format: Format) -> Image.Image:
         import pillow_heif
 
         pillow_heif.options.DECODE_THREADS = 1
-        return pillow_heif.HeifImageFile(file)
-    if file_format is Format.JXL:
+        pillow_heif.register_heif_opener()
+    elif file_format is Format.JXL:
         from pillow_jxl import JpegXLImagePlugin
 
         JpegXLImagePlugin.DECODE_THREADS = 0
@@ -87,7 +84,7 @@ def _open(file: IO[bytes], file_format: Format) -> Image.Image:
     return Image.open(file, formats=[file_format.name])
 
 
-def _to_rgb(image: Image.Image) -> Image.Image:
+def _to_small_rgb(image: Image.Image, side: int) -> Image.Image:
     if image.mode.startswith("I") or image.mode == "F":
         # Converting would clip all but the darkest tones to white.
         image = image.convert("F")
@@ -95,6 +92,12 @@ def _to_rgb(image: Image.Image) -> Image.Image:
         assert isinstance(brightest, float)
         white = 1.0 if brightest <= 1 else max(brightest, 65535)
         image = image.point(lambda value: value * (255 / white)).convert("L")
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image if image.mode == "RGB" else image.convert("RGB")
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    if image.mode != mode:
+        image = image.convert(mode)
+    # Averaging whole blocks is far cheaper than the caller's resize. What is left keeps that resize sharp.
+    if (factor := min(image.size) // (2 * side)) > 1:
+        image = image.reduce(factor)
+    if mode == "RGBA":
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
+    return image

@@ -13,7 +13,7 @@ from eventrec.photos.containers.source import Format, Source
 from eventrec.photos.containers.video import read_video
 from eventrec.photos.dates import DAY, NOON, date_in_name, zone_between
 from eventrec.photos.kinds import Kind, kind_of
-from eventrec.photos.metadata import exif_captures, iptc_keywords, read_xmp, windows_keywords
+from eventrec.photos.metadata import Xmp, exif_captures, iptc_keywords, read_xmp, windows_keywords
 
 _VIDEO_START_TOLERANCE = 300
 """Android names a video when it starts and stamps it when it ends."""
@@ -34,15 +34,16 @@ def examine(path: str, sidecars: Sequence[str] = ()) -> Facts:
     """
     name = os.path.basename(path)
     with open_source(path) as source:
-        facts, lesser_date = _video(source, name) if kind_of(name) is Kind.VIDEO else _photo(source, name)
+        facts, embedded = (_video(source, name), Xmp()) if kind_of(name) is Kind.VIDEO else _photo(source, name)
         modified = os.fstat(source.descriptor).st_mtime
-    capture = facts.capture
+    capture, lesser_date = facts.capture, embedded.digitised
     for sidecar in reversed(sidecars):
         packet = _read_sidecar(sidecar)
-        xmp = read_xmp(packet)
-        stated, digitised = xmp.capture, xmp.digitised
+        stated, digitised, _ = read_xmp(packet)
         if facts.capture.taken is None and b"Exiv2" in packet:
             stated, digitised = _unless_file_time(stated, modified), _unless_file_time(digitised, modified)
+        if stated[:2] == embedded.capture[:2]:  # a copy of the photo's own packet corrects nothing
+            stated = _undated(stated)
         capture = _corrected(capture, stated)
         lesser_date = lesser_date.completed_by(digitised)
     if capture.taken is None:
@@ -50,7 +51,8 @@ def examine(path: str, sidecars: Sequence[str] = ()) -> Facts:
     return facts._replace(capture=capture)
 
 
-def _photo(source: Source, name: str) -> tuple[Facts, Capture]:
+def _photo(source: Source, name: str) -> tuple[Facts, Xmp]:
+    """Also returns the photo's own XMP, with the best of the dates that do not claim to be the shutter's."""
     contents = read_contents(source, name)
     capture, digitised = exif_captures(contents.exif)
     if contents.format is Format.RAW and not contents.picture:
@@ -66,10 +68,10 @@ def _photo(source: Source, name: str) -> tuple[Facts, Capture]:
         capture.completed_by(xmp.capture),
         tuple(dict.fromkeys(filter(None, (keyword.strip("\0 \t\r\n") for keyword in keywords)))),
     )
-    return facts, digitised.completed_by(xmp.digitised)
+    return facts, xmp._replace(digitised=digitised.completed_by(xmp.digitised))
 
 
-def _video(source: Source, name: str) -> tuple[Facts, Capture]:
+def _video(source: Source, name: str) -> Facts:
     data, capture, container = read_video(source)
     named = date_in_name(name)
     if capture.taken is None and named.taken is not None and named.taken % DAY != NOON and named.utc_offset is None:
@@ -78,7 +80,7 @@ def _video(source: Source, name: str) -> tuple[Facts, Capture]:
         utc = container.taken - (container.utc_offset or 0)
         # No difference says nothing: many cameras put their local time where UTC belongs.
         capture = Capture(capture.taken, zone_between(capture.taken, utc, _VIDEO_START_TOLERANCE) or None)
-    return Facts(_fingerprint(source.digest([data])), capture.completed_by(container), ()), Capture()
+    return Facts(_fingerprint(source.digest([data])), container if capture.taken is None else capture, ())
 
 
 def _fingerprint(evidence: bytes) -> bytes:
@@ -94,7 +96,7 @@ def _read_sidecar(path: str) -> bytes:
 def _unless_file_time(stated: Capture, modified: float) -> Capture:
     """darktable and digiKam record an undated file's modification time as if the photo had been taken then."""
     if stated.taken is not None and zone_between(stated.taken, modified, 2) is not None:
-        return stated._replace(taken=None, utc_offset=None)
+        return _undated(stated)
     return stated
 
 
@@ -105,5 +107,9 @@ def _corrected(own: Capture, stated: Capture) -> Capture:
             # The same instant in UTC, or the same clock reading with a careless Z.
             stated = stated._replace(taken=own.taken, utc_offset=zone or own.utc_offset)
         elif stated.taken == own.taken // DAY * DAY + NOON:  # only the day
-            stated = stated._replace(taken=None, utc_offset=None)
+            stated = _undated(stated)
     return stated.completed_by(own)
+
+
+def _undated(capture: Capture) -> Capture:
+    return capture._replace(taken=None, utc_offset=None)

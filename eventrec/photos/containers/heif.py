@@ -40,7 +40,7 @@ def read_heif(source: Source, file_format: Format) -> Contents:
         if (is_exif or b"rdf+xml" in description) and item not in foreign:
             data = b"".join(source.read_metadata(*span) for span in places.get(item, [])[:8])
             if is_exif:
-                contents.exif = read_exif(data[4 + int.from_bytes(data[:4]) :])
+                contents.exif = read_exif(data)
             else:
                 contents.xmp = data
     return contents

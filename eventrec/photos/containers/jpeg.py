@@ -75,7 +75,7 @@ def _read_metadata(jpeg: Jpeg, source: Source, marker: int, span: Span) -> None:
     if marker == _APP13:
         jpeg.iptc += source.read(*span).removeprefix(b"Photoshop 3.0\0")
     elif label.startswith(b"Exif\0") and not jpeg.exif.main:
-        jpeg.exif = read_exif(source.read(*span)[6:])
+        jpeg.exif = read_exif(source.read(*span))
     elif label == _XMP_HEADER and not jpeg.xmp:
         jpeg.xmp = source.read(*span)[len(_XMP_HEADER) :]
     elif label.startswith(b"MPF\0"):

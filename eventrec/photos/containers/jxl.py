@@ -34,7 +34,7 @@ def _read_boxes(source: Source, contents: Contents) -> list[Span]:
             if label == b"brob":
                 label, data = data[:4], _decompress(data[4:])
             if label == b"Exif":
-                contents.exif = read_exif(data[4 + int.from_bytes(data[:4]) :])
+                contents.exif = read_exif(data)
             elif label == b"xml ":
                 contents.xmp = data
     if not finished:

@@ -1,5 +1,6 @@
 """TIFF directories: Exif blocks, TIFF files and the many RAW formats built on them."""
 
+import re
 import struct
 from contextlib import suppress
 from typing import Any
@@ -9,6 +10,7 @@ from eventrec.photos.containers.source import Contents, Damaged, Exif, Format, I
 
 # Version words: TIFF, BigTIFF, then Panasonic's and Olympus's two for RAW.
 SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"IIU\0", b"IIRO", b"IIRS", b"MMOR")
+_EXIF_HEADER = re.compile(rb"II\*\0|MM\0\*")
 
 _WIDTH, _HEIGHT, _BITS, _COMPRESSION, _PHOTOMETRIC, _PALETTE = 0x100, 0x101, 0x102, 0x103, 0x106, 0x140
 _STRIPS, _TILES, _THUMBNAIL = (0x111, 0x117), (0x144, 0x145), (0x201, 0x202)
@@ -86,7 +88,8 @@ class Tiff:
 def read_exif(block: bytes) -> Exif:
     """Read an Exif block. Damage here costs only the tags concerned, as the picture does not depend on it."""
     exif = Exif()
-    block = block.removeprefix(b"Exif\0\0")
+    # Formats, and the programs that write them, differ in what they put before the TIFF header.
+    block = block[header.start() :] if (header := _EXIF_HEADER.search(block)) else b""
     with suppress(Incomplete):
         tiff = Tiff(Source(block))
         main, following = tiff.directory(tiff.first, CAPTURE_TAGS)
