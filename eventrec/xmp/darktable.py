@@ -103,7 +103,7 @@ class _Library:
 
     def _query(self, folder: str, state: tuple[int, ...]) -> set[str]:
         # A write-ahead log is read only by an ordinary connection, which in that mode blocks no writer.
-        mode = "mode=ro" if os.path.exists(f"{self.path}-wal") else "immutable=1"
+        mode = "mode=ro" if os.path.exists(f"{self.path}-wal") else "mode=ro&immutable=1"
         with closing(sqlite3.connect(f"{self.path.as_uri()}?{mode}", uri=True)) as db:
             if state != self._rolls_of:
                 self._rolls, self._rolls_of = self._read_rolls(db), state

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
 from eventrec.xmp.keywords import (
+    CATALOG_SETS,
     HIERARCHICAL,
     SUBJECT,
     TAGS_LIST,
@@ -19,6 +20,7 @@ from eventrec.xmp.packet import RDF, Packet, Splice, description_markup
 from eventrec.xmp.record import NAMESPACE, Record, digest, read_record
 
 DARKTABLE = "http://darktable.sf.net/"
+_DARKTABLE_MARK = DARKTABLE + "xmp_version"
 
 
 def has_tag(packet: Packet, path: str) -> bool:
@@ -28,7 +30,7 @@ def has_tag(packet: Packet, path: str) -> bool:
 
 def may_inherit(packet: Packet) -> bool:
     """Whether darktable may have put our tag here from its library, where our record does not follow."""
-    return DARKTABLE + "xmp_version" in packet.properties and not read_record(packet) and bool(tree_paths(packet))
+    return _DARKTABLE_MARK in packet.properties and not read_record(packet) and bool(tree_paths(packet))
 
 
 def inherit(packet: Packet, origin: Record, imported_flat: bool) -> Record | None:
@@ -107,7 +109,15 @@ def without_tag(packet: Packet, inherited: Record | None = None) -> tuple[Packet
     if digest(stripped.data) == record.base:
         return stripped.edited(record.restore), record.created
     # Someone has saved the file since. The original form of a rebuilt list has no place in it, so the new form stays.
-    return _strip(packet, record, partial(_our_entries, packet, record), keep=record.rebuilt), False
+    keep = {*record.rebuilt, *(each.name for each in _taken_over(packet, record))}
+    return _strip(packet, record, partial(_our_entries, packet, record), keep), False
+
+
+def _taken_over(packet: Packet, record: Record) -> tuple[KeywordList, ...]:
+    """The lists that a host now keeps up to date. If we made them, they are no longer ours to remove."""
+    if record.tag not in record.own and record.tag in CATALOG_SETS.paths(packet):  # only digiKam puts it there
+        return WRITTEN
+    return (SUBJECT, HIERARCHICAL) if _DARKTABLE_MARK in packet.properties else ()
 
 
 def _strip(packet: Packet, record: Record, ours_in: Callable[[KeywordList], set[str]], keep: Collection[str]) -> Packet:

@@ -71,6 +71,7 @@ class Packet:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.rdf = _parse(data)
+        self._spelled: dict[Element, dict[str, re.Match[bytes]]] = {}
         self.properties: dict[str, list[Property]] = {}
         for description in self.rdf.children:
             for name in description.attributes:
@@ -146,8 +147,11 @@ class Packet:
         return _ATTRIBUTE.finditer(self.data, *self._start_tag(element).span())
 
     def _attribute(self, prop: Property) -> re.Match[bytes]:
-        spelled = [each for each in self._attributes(prop.description) if not _declares(each)]
-        return spelled[list(prop.description.attributes).index(prop.name)]
+        description = prop.description
+        if description not in self._spelled:
+            spelled = (each for each in self._attributes(description) if not _declares(each))
+            self._spelled[description] = dict(zip(description.attributes, spelled, strict=True))
+        return self._spelled[description][prop.name]
 
 
 def encoding_of(data: bytes) -> str:
@@ -232,7 +236,7 @@ def _parse(data: bytes) -> Element:
         depth -= 1
 
     def characters(text: str) -> None:
-        if not stack[-1].children:
+        if depth <= _KEPT_DEPTH and not stack[-1].children:
             stack[-1].text += text
 
     parser.buffer_text = True

@@ -179,8 +179,8 @@ class Darktable(Host):
 
     def query(self, sql, *parameters):
         """Rows of library.db, with data.db attached. It takes no lock, since darktable's writes would then fail."""
-        with closing(sqlite3.connect(f"{self.library.as_uri()}?immutable=1", uri=True)) as db:
-            db.execute("ATTACH ? AS data", (f"{(self.config / 'data.db').as_uri()}?immutable=1",))
+        with closing(sqlite3.connect(f"{self.library.as_uri()}?mode=ro&immutable=1", uri=True)) as db:
+            db.execute("ATTACH ? AS data", (f"{(self.config / 'data.db').as_uri()}?mode=ro&immutable=1",))
             return db.execute(sql, parameters).fetchall()
 
     def shown(self, name, version=0):
