@@ -26,7 +26,7 @@ _LONGEST_DATED_DAYS = 21
 """A longer album is no single occasion, or has a wrong clock in it."""
 _FAR_KM, _NEAR_KM = 150, 5
 _TROPICS = 20
-_SUGGESTS, _BY = 0.55, 0.1
+_SUGGESTS = 0.4
 _WORD = re.compile(r"[^\W\d_]{3}|[^\W\x00-\u2fff]{2}")
 
 
@@ -60,10 +60,8 @@ class Context:
             return []
         centre, names = self._event_names
         nearness = names @ unit(self._space.embed_texts([name])[0] - centre)
-        second, best = np.argsort(nearness)[-2:]
-        if nearness[best] < _SUGGESTS or nearness[best] - nearness[second] < _BY:
-            return []
-        return [Clue(int(best), _SUGGESTED, "the folder's name suggests it")]
+        best = int(nearness.argmax())
+        return [Clue(best, _SUGGESTED, "the folder's name suggests it")] if nearness[best] >= _SUGGESTS else []
 
     def bonus(self, clues: list[Clue]) -> Floats:
         """(classes,): what the clues add to each class's log odds."""

@@ -98,8 +98,9 @@ class Recogniser:
         return _Reading(sight, support, clues, opinion, probabilities)
 
     def _probabilities(self, mean: Floats, distinct: float, clues: list[Clue], opinion: Opinion | None) -> Floats:
-        untaught = self._models.pictures.probabilities(mean, distinct, self._context.bonus(clues))
-        return opinion.applied_to(untaught) if opinion else untaught
+        bonus = self._context.bonus(clues)
+        untaught = self._models.pictures.probabilities(mean, distinct, bonus)
+        return opinion.applied_to(untaught, bonus) if opinion else untaught
 
     def _ranking(self, probabilities: Floats) -> list[int]:
         return [int(column) for column in np.argsort(-probabilities[: len(self._catalogue.events)], kind="stable")]

@@ -78,7 +78,7 @@ def validated_rounds(albums: Sequence[SeededAlbum]) -> int:
 
 
 def selection_rounds(albums: Sequence[SeededAlbum]) -> Iterator[Classifier]:
-    """The paper's loop. The first round trains on the seeds alone, and the last is the one that finds no more photos."""
+    """The paper's loop. The first round trains on the seeds alone, and the last finds no more photos."""
     photos = np.concatenate([album.photos for album in albums])
     labels = np.concatenate([np.full(len(album.photos), album.event) for album in albums])
     chosen = np.concatenate([np.isin(np.arange(len(album.photos)), album.seeds) for album in albums])

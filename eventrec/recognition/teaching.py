@@ -14,20 +14,25 @@ from eventrec.recognition.catalogue import Catalogue
 from eventrec.recognition.concepts import Vocabulary
 from eventrec.recognition.evidence import Lesson
 from eventrec.recognition.graphical import GraphicalModel
-from eventrec.recognition.probability import log_mean_exp, softmax
+from eventrec.recognition.probability import log_mean_exp, normalise, softmax
 from eventrec.recognition.selection import Classifier, SeededAlbum
 from eventrec.recognition.sight import Sight, see
 
 _MOST_PHOTOS = 100
 _MOST_SEEDS = 5
 
-_ALIKE = 0.64
+_ALIKE = 0.69
 """The resemblance at which the answers and the catalogue weigh the same."""
 _STEEPNESS = 30.0
-_DISAGREEMENT = 0.15
+_BORDERLINE = 0.15
+_DISAGREEMENT = 0.2
 """Taken off the resemblance of two albums that the catalogue is sure are different events."""
-_NEAR = 0.3
-_GRAPHICAL, _SELECTION = 1.0, 8.0
+_LUCK = 0.02
+"""Among many answers for one event, some resemble an album by chance. This is taken off for each e-fold of them."""
+_SURPLUS = 0.3
+"""Resemblance beyond ``_ALIKE`` counts for less, since it rests on one answer and the models rest on all."""
+_GRAPHICAL, _SELECTION = 1.5, 4.0
+_SURE = 0.8
 
 
 @dataclass(frozen=True)
@@ -50,8 +55,9 @@ class Opinion:
     borderline: bool
     """A few more photos could change the weight."""
 
-    def applied_to(self, untaught: Floats) -> Floats:
-        return (1 - self.weight) * untaught + self.weight * self.probabilities
+    def applied_to(self, untaught: Floats, bonus: Floats) -> Floats:
+        """Mix the answers into the catalogue's probabilities, which already hold the context's ``bonus``."""
+        return (1 - self.weight) * untaught + self.weight * normalise(self.probabilities * np.exp(bonus))
 
 
 def study(lessons: Sequence[Lesson], catalogue: Catalogue, vocabulary: Vocabulary) -> list[Example]:
@@ -103,24 +109,24 @@ class Answers:
         labels = np.array([example.event for example in examples])
         self._events = np.unique(labels)
         self._membership = labels == self._events[:, None]
+        self._luck = _LUCK * np.log(self._membership.sum(axis=1))
         self._profiles = np.stack([profile(example.sight) for example in examples])
         self._untaught = np.sqrt(untaught)
         self._graphical, self._classifier = graphical, classifier
-        sure = untaught.max(axis=1) > 0.8
+        sure = untaught.max(axis=1) > _SURE
         self.distrust = float((sure & (untaught.argmax(axis=1) != labels)).sum() / (sure.sum() + 2))
         """The part of the catalogue's sure verdicts that the user has corrected."""
 
     def opinion(self, sight: Sight, untaught: Floats) -> Opinion:
         agreement = self._untaught @ np.sqrt(untaught)
         resemblance = self._profiles @ profile(sight) - _DISAGREEMENT * (1 - agreement)
-        nearest = np.where(self._membership, resemblance, -1).max(axis=1)
+        nearest = np.where(self._membership, resemblance, -1).max(axis=1) - self._luck
         margin = float(nearest.max()) - _ALIKE
 
-        # Once an event resembles the album well enough, the models decide, since they weigh all of its answers.
-        logits = _STEEPNESS * (_NEAR * nearest + (1 - _NEAR) * np.minimum(nearest, _ALIKE))
+        logits = _STEEPNESS * (np.minimum(nearest, _ALIKE) + _SURPLUS * np.maximum(nearest - _ALIKE, 0))
         logits += _GRAPHICAL * self._graphical.log_likelihood(sight.mean(sight.detections))[self._events]
         if self._classifier:
             logits += _SELECTION * self._classifier.decide(sight.mean(sight.photos))
         probabilities = np.zeros_like(untaught)
         probabilities[self._events] = softmax(logits)
-        return Opinion(float(1 / (1 + np.exp(-_STEEPNESS * margin))), probabilities, borderline=abs(margin) < 0.15)
+        return Opinion(float(1 / (1 + np.exp(-_STEEPNESS * margin))), probabilities, borderline=abs(margin) < _BORDERLINE)
