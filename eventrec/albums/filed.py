@@ -21,7 +21,9 @@ _MISDATED_SHARE = 1 / 3
 _YEAR = 366 * DAY
 
 
-def albums_as_filed(timeline: Timeline, dated: list[int], intent: Intent, look: Look) -> list[list[int]] | None:
+def albums_as_filed(
+    timeline: Timeline, dated: list[int], undated: int, intent: Intent, look: Look
+) -> list[list[int]] | None:
     """The albums of a folder that the user sorted, or None for a camera roll. `dated` is in time order."""
     if intent is Intent.ROLL:
         return None
@@ -32,6 +34,8 @@ def albums_as_filed(timeline: Timeline, dated: list[int], intent: Intent, look: 
         return None
     main = max(runs, key=len)
     others = [run for run in runs if run is not main]
+    if undated > len(dated) and all(len(run) < MIN_PHOTOS for run in others):
+        return [dated]  # a minority's scattered dates cannot outvote the folder
     outliers = sum(len(run) for run in others if len(run) < MIN_PHOTOS)
     is_one = outliers <= len(main) and all(_is_misdated(timeline, run, main, intent) for run in others)
     if intent is Intent.OCCASION:

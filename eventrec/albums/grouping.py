@@ -6,7 +6,7 @@ from eventrec.albums.filed import albums_as_filed
 from eventrec.albums.likeness import Look
 from eventrec.albums.placing import place_undated, place_videos
 from eventrec.albums.roll import split_roll
-from eventrec.albums.scope import intent_of
+from eventrec.albums.scope import Intent, intent_of
 from eventrec.albums.timeline import HOUR, Group, Shot, Timeline
 from eventrec.photos.dates import DAY, WIDEST_OFFSET
 
@@ -24,10 +24,7 @@ def find_albums(scope: str, shots: Sequence[Shot], look: Look) -> list[Group]:
     photos = [index for index in timeline.order if not shots[index].video]
     dated = [index for index in photos if index in timeline.instants]
     intent = intent_of(scope, {shots[index].folder for index in photos})
-    if intent is not Intent.ROLL and len(dated) < len(photos) / 2:
-        albums: list[list[int]] | None = [dated] if dated else []  # a minority's dates cannot outvote the folder
-    else:
-        albums = albums_as_filed(timeline, dated, intent, look)
+    albums = albums_as_filed(timeline, dated, len(photos) - len(dated), intent, look)
     is_roll = albums is None
     groups = split_roll(timeline, dated, look) if albums is None else [Group(album, False) for album in albums]
     if all(group.stray for group in groups) and (len(groups) == 1 or intent is not Intent.ROLL):
