@@ -28,7 +28,7 @@ TRAVEL = {"road-trip", "city-trip", "nature-trip", "skiing", "beach"}
 SCOPE = "/Pictures/Camera"
 STRAY = -1
 CALENDARS = {
-    "a week or more apart": lambda previous, album: False,
+    "on different weekends": lambda previous, album: False,
     "some back to back, of different kinds": lambda previous, album: previous.events.isdisjoint(album.events),
     "some back to back, of any kind": lambda previous, album: True,
 }

@@ -149,3 +149,23 @@ def test_damage_gives_a_picture_or_a_cause_and_prints_nothing(tmp_path, extensio
         except UnreadablePhoto as error:
             assert str(error).endswith(".")
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "options"),
+    [
+        ("big.tif", "RGB", {"big_tiff": True}),
+        ("bilevel.tif", "1", {"compression": "group4"}),
+        ("print.tif", "CMYK", {"compression": "tiff_lzw"}),
+        ("palette.png", "P", {}),
+        ("lossless.webp", "RGB", {"lossless": True}),
+        ("bare.jxl", "RGB", {"use_container": False}),
+        *((f"frames.{each}", "RGB", {"save_all": True}) for each in ("tif", "png", "webp", "avif", "heic")),
+    ],
+)
+def test_rarer_layouts_show_their_first_picture(tmp_path, name, mode, options):
+    image = scene((240, 160)).convert(mode)
+    further = {"append_images": [scene(image.size, seed=1)]} if "save_all" in options else {}
+    path = save(tmp_path / name, image, **options, **further)
+    assert examine(path).fingerprint
+    assert difference(decode(path, 64), image) < 5
