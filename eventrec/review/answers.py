@@ -1,0 +1,54 @@
+"""Passes the page's answers to the daemon in order, whether or not the page stays open."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from eventrec.client.api import Client
+from eventrec.errors import NotFound
+from eventrec.uris import path_of, readable
+from eventrec.v1 import eventrec_pb2 as pb
+
+
+class AnswerQueue:
+    """Each step gets a number at once, so the page need not wait for sidecars on a slow disk."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._thread = ThreadPoolExecutor(1)
+        self._steps: list[Future[pb.Answer]] = []
+        self._lock = threading.Lock()
+
+    def give(self, request: pb.AnswerAlbumRequest) -> int:
+        request.wait = True
+        return self._add(lambda: self._client.call(self._client.stub.AnswerAlbum, request))
+
+    def take_back(self, number: int) -> int:
+        given = self._step(number)
+        retract = self._client.stub.RetractAnswer
+        return self._add(lambda: self._client.call(retract, pb.RetractAnswerRequest(id=given.result().id, wait=True)))
+
+    def outcome(self, number: int) -> pb.Answer:
+        """Returns once the step's sidecars are written."""
+        return self._step(number).result()
+
+    def finish(self) -> list[str]:
+        """Wait for every step, and say what went wrong in any of them."""
+        self._thread.shutdown()
+        troubles = []
+        for step in self._steps:
+            if error := step.exception():
+                troubles.append(f"An answer was not saved. {error}")
+            else:
+                troubles += [f"{readable(path_of(each.uri))}: {each.reason}" for each in step.result().problems]
+        return list(dict.fromkeys(troubles))
+
+    def _add(self, work: Callable[[], pb.Answer]) -> int:
+        with self._lock:
+            self._steps.append(self._thread.submit(work))
+            return len(self._steps) - 1
+
+    def _step(self, number: int) -> Future[pb.Answer]:
+        if not 0 <= number < len(self._steps):
+            raise NotFound(f"There is no answer number {number}. Reload the page.")
+        return self._steps[number]
