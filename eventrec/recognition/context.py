@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from dateutil.easter import EASTER_ORTHODOX, EASTER_WESTERN, easter
@@ -40,6 +40,10 @@ class Clue:
 class Context:
     def __init__(self, catalogue: Catalogue, space: Space) -> None:
         self._catalogue, self._space = catalogue, space
+        if isinstance(space, TextSpace):
+            names = space.embed_texts([event.name for event in catalogue.classes])[:-1]
+            self._centre = names.mean(axis=0)
+            self._names = unit(names - self._centre)
         self._calendar = lru_cache(maxsize=4096)(self._calendar_clues)
 
     def clues(self, evidence: Evidence) -> list[Clue]:
@@ -58,8 +62,7 @@ class Context:
         """The event that a folder's name means, in any language. A new name has to pass through the text tower."""
         if not isinstance(self._space, TextSpace) or not _WORD.search(name) or self._catalogue.mentioned_in(name):
             return []
-        centre, names = self._event_names
-        nearness = names @ unit(self._space.embed_texts([name])[0] - centre)
+        nearness = self._names @ unit(self._space.embed_texts([name])[0] - self._centre)
         best = int(nearness.argmax())
         return [Clue(best, _SUGGESTED, "the folder's name suggests it")] if nearness[best] >= _SUGGESTS else []
 
@@ -69,13 +72,6 @@ class Context:
         for clue in clues:
             bonus[clue.column] += clue.bonus
         return np.clip(bonus, -MOST_BONUS / 2, MOST_BONUS)
-
-    @cached_property
-    def _event_names(self) -> tuple[Floats, Floats]:
-        assert isinstance(self._space, TextSpace)
-        names = self._space.embed_texts([event.name for event in self._catalogue.classes[:-1]])
-        centre = names.mean(axis=0)
-        return centre, unit(names - centre)
 
     def _extent_clues(self, evidence: Evidence) -> Iterator[Clue]:
         hours = 0.0 if evidence.start is None or evidence.end is None else (evidence.end - evidence.start) / 3600

@@ -23,7 +23,7 @@ class Decider:
 
     def confidence(self, probabilities: Floats) -> Floats:
         """Each class's probability with that of its relatives: the chance that its tag would do."""
-        return np.minimum(probabilities @ self._kin, 1)
+        return (probabilities @ self._kin).clip(max=1)
 
     def tags(self, probabilities: Floats, previous: int = NO_TAG) -> NDArray[np.intp]:
         """For each row of (rows, classes) probabilities, the column of the tag to write, or ``NO_TAG``."""

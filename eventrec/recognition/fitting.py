@@ -76,8 +76,7 @@ def fit_models(catalogue: Catalogue, space: Space, method: str, lessons: Sequenc
 
 
 def _graphical(vocabulary: Vocabulary, examples: Sequence[Example]) -> GraphicalModel:
-    albums = [(example.event, example.sight.mean(example.sight.detections)) for example in examples]
-    return fit_graphical(vocabulary.expected, vocabulary.is_scene, albums, Variant())
+    return fit_graphical(vocabulary.expected, vocabulary.is_scene, [example.counts for example in examples], Variant())
 
 
 def _classifier(examples: Sequence[Example], graphical: GraphicalModel) -> Classifier | None:

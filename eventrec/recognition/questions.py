@@ -1,6 +1,7 @@
 """Which albums to ask about: unsure, unlike each other, and like many others."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eventrec.arrays import Floats, unit
 
@@ -38,10 +39,10 @@ def choose_questions(centres: Floats, doubt: Floats, answered: Floats, count: in
 
 
 def _likeness(albums: Floats, others: Floats) -> Floats:
-    return np.maximum(albums @ others.T, 0) ** 2
+    return np.square(np.maximum(albums @ others.T, 0), dtype=np.float32)
 
 
-def _shortlist(doubt: Floats, size: int) -> np.ndarray[tuple[int], np.dtype[np.intp]]:
+def _shortlist(doubt: Floats, size: int) -> NDArray[np.intp]:
     """The albums worth asking about or, of too many, a fixed sample that favours the more doubtful."""
     rows = np.flatnonzero(doubt >= WORTH_ASKING)
     if len(rows) <= size:

@@ -88,7 +88,9 @@ class Recogniser:
         sight = see(evidence, models.vocabulary)
         support = models.pictures.support(sight)
         mean, distinct = sight.mean(support), float(sight.votes.sum())
-        opinion = models.answers and models.answers.opinion(sight, models.pictures.probabilities(mean, distinct))
+        opinion = None
+        if models.answers:
+            opinion = models.answers.opinion(sight, models.pictures.probabilities(mean, distinct))
         clues = self._context.clues(evidence) if self._uses_context else []
         probabilities = self._probabilities(mean, distinct, clues, opinion)
         # Only a close call can be tipped, so no other album pays for the text tower.

@@ -11,7 +11,7 @@ ENOUGH_PHOTOS = 40
 """An album that is still unsure here is a close call, which more photos would not settle."""
 AGREEMENT = 0.95
 _FUTURES = 96
-_SURPRISE = 0.25
+_SURPRISE = 0.5
 """The weight, in photos, of a kind of photo that has not turned up yet."""
 
 

@@ -43,6 +43,11 @@ class Example:
     event: int
     typical: list[int]
 
+    @property
+    def counts(self) -> tuple[int, Floats]:
+        """What the graphical model learns from."""
+        return self.event, self.sight.mean(self.sight.detections)
+
 
 @dataclass(frozen=True)
 class Opinion:
@@ -129,4 +134,6 @@ class Answers:
             logits += _SELECTION * self._classifier.decide(sight.mean(sight.photos))
         probabilities = np.zeros_like(untaught)
         probabilities[self._events] = softmax(logits)
-        return Opinion(float(1 / (1 + np.exp(-_STEEPNESS * margin))), probabilities, borderline=abs(margin) < _BORDERLINE)
+        return Opinion(
+            float(1 / (1 + np.exp(-_STEEPNESS * margin))), probabilities, borderline=abs(margin) < _BORDERLINE
+        )

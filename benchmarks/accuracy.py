@@ -1,0 +1,156 @@
+"""Untaught accuracy, the stopping rule, and both papers' experiments: the tables of docs/accuracy.md.
+
+python benchmarks/accuracy.py DATA
+"""
+
+from collections import defaultdict
+from dataclasses import replace
+from unittest.mock import patch
+
+import numpy as np
+from accuracy_albums import ACCEPTED, Samples, album_of, arguments, load_samples, pick, print_table, spread
+
+from eventrec.evaluation.albums import Album
+from eventrec.evaluation.metrics import score
+from eventrec.evaluation.papers import Experiment
+from eventrec.evaluation.protocol import Split
+from eventrec.evaluation.report import judge_all
+from eventrec.recognition import pictures
+from eventrec.recognition.catalogue import NO_EVENT, load_catalogue
+from eventrec.recognition.concepts import load_vocabulary
+from eventrec.recognition.evidence import Evidence
+from eventrec.recognition.recogniser import Recogniser, Verdict
+from eventrec.recognition.sampling import next_sample_size
+from eventrec.recognition.selection import fit_selection
+from eventrec.vision.space import TextSpace
+
+CATALOGUE = load_catalogue()
+# What a part gives up goes to another, so that the sum stays as sharp.
+BLEND_WITHOUT = {
+    "blend without graphical model": {"graphical": 0, "composition": 0.75},
+    "blend without composition": {"composition": 0, "shares": 2.5},
+    "blend without shares": {"shares": 0, "composition": 0.7},
+}
+
+
+def untaught_sets(samples: Samples, seeds: int) -> dict[str, list[Album]]:
+    sets = defaultdict(list, {"real": samples.real})
+    singles, everyday = np.concatenate(list(samples.classes.values())), samples.everyday
+    wedding = next(album.evidence.embeddings for album in samples.real if "wedding" in album.events)
+    for seed in range(seeds):
+        random = np.random.default_rng(seed)
+        for name, albums in samples.cut(random, 9).items():
+            for photos in albums[:2]:
+                sets["built"].append(album_of(name, ACCEPTED[name], photos))
+                strays = pick(random, singles, 3), pick(random, everyday, 3)
+                sets["40% irrelevant"].append(album_of(name, ACCEPTED[name], photos, *strays))
+                if name in ("party", "family-gathering"):
+                    sets["25% wedding"].append(album_of(name, ["wedding"], photos, pick(random, wedding, 3)))
+        for _ in range(20):
+            strays = pick(random, singles, random.integers(4, 12)), pick(random, everyday, random.integers(6))
+            sets["strays"].append(album_of("strays", [NO_EVENT], *strays))
+    return sets
+
+
+def untaught_row(name: str, recogniser: Recogniser, sets: dict[str, list[Album]]) -> list[str]:
+    cells = [name]
+    for albums in sets.values():
+        scores = score(judge_all(recogniser, albums))
+        found = [scores.accuracy, scores.coverage, scores.precision] if scores.accuracy else []
+        found += [scores.false_tags] if scores.false_tags else []
+        cells.append(" / ".join(f"{100 * estimate.value:.0f}" if estimate else "–" for estimate in found))
+    return cells
+
+
+def untaught(samples: Samples, seeds: int) -> None:
+    sets = untaught_sets(samples, seeds)
+    has_text = isinstance(samples.space, TextSpace)
+    methods = ("blend", "prompts", "graphical") if has_text else ("blend",)
+    rows = [untaught_row(method, Recogniser(CATALOGUE, samples.space, method), sets) for method in methods]
+    for name, weights in BLEND_WITHOUT.items() if has_text else ():
+        with patch.object(pictures, "BLEND", replace(pictures.BLEND, **weights)):
+            rows.append(untaught_row(name, Recogniser(CATALOGUE, samples.space), sets))
+    headings = ["Method", *(f"{name} ({len(albums)})" for name, albums in sets.items())]
+    print_table("Untaught: accuracy / coverage / precision / non-events tagged", headings, rows)
+
+    recogniser = Recogniser(CATALOGUE, samples.space)
+    judged = [(recogniser.judge(album.evidence), album) for albums in sets.values() for album in albums]
+    rows = []
+    for low, high in ((0.3, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 0.99), (0.99, 1)):
+        right = [v.candidates[0][0] in album.events for v, album in judged if low < v.confidence <= high]
+        rows.append([f"{low}–{high}", str(len(right)), f"{100 * np.mean(right):.0f}"])
+    print_table("Calibration, on all of those albums", ["Confidence", "Albums", "Best guess right"], rows)
+
+
+def sample_until_settled(recogniser: Recogniser, evidence: Evidence) -> tuple[Verdict, int]:
+    analysed = 0
+    while True:
+        analysed = next_sample_size(analysed, evidence.photos)
+        seen = replace(evidence, embeddings=evidence.embeddings[:analysed], times=evidence.times[:analysed])
+        if (verdict := recogniser.judge(seen)).settled:
+            return verdict, analysed
+
+
+def stopping(samples: Samples, seeds: int) -> None:
+    recogniser, sets = Recogniser(CATALOGUE, samples.space), defaultdict(list)
+    singles = np.concatenate(list(samples.classes.values()))
+    for seed in range(seeds):
+        random = np.random.default_rng(seed)
+        sets["real, 12 photos or more"] += [a.evidence.embeddings for a in samples.real if a.evidence.photos >= 12]
+        for photos in samples.classes.values():
+            sets["built, whole class"].append(photos)
+            parts = pick(random, photos, 24), pick(random, singles, 8), pick(random, samples.everyday, 8)
+            sets["built, 40% irrelevant"].append(np.concatenate(parts))
+    random, rows = np.random.default_rng(0), []
+    for name, albums in sets.items():
+        looked, clear, agree = [], [], []
+        for evidence in (album_of(name, (), random.permutation(photos)).evidence for photos in albums):
+            (sampled, analysed), complete = sample_until_settled(recogniser, evidence), recogniser.judge(evidence)
+            looked.append(analysed)
+            clear += [analysed] if complete.doubt < 0.01 else []
+            agree += [sampled.event == complete.event] if sampled.event or complete.event else []
+        sizes = (np.mean([len(photos) for photos in albums]), np.mean(looked), np.median(clear or looked))
+        rows.append([name, *(f"{size:.0f}" for size in sizes), f"{100 * np.mean(agree):.1f}"])
+    headings = ["Albums", "Photos", "Looked at, mean", "Looked at in clear albums, median", "Same tag"]
+    print_table("Sampling until settled; agreement on albums that either way tags", headings, rows)
+
+
+def noisy_split(samples: Samples, seed: int, source: str) -> Split:
+    """Albums of six photos of a class and then four irrelevant ones. No photo is on both sides."""
+    random = np.random.default_rng(seed)
+    cut = samples.cut(random, 6)
+    sides = [{name: albums[: min(3, len(albums) - 1)] for name, albums in cut.items()}]
+    sides.append({name: albums[len(sides[0][name]) :] for name, albums in cut.items()})
+    unrelated = random.permutation(np.concatenate([album.evidence.embeddings for album in samples.unrelated]))
+    built = []
+    for side, pool in zip(sides, np.array_split(unrelated, 2), strict=True):
+        built.append([])
+        for name, albums in side.items():
+            if source == "other classes":
+                pool = np.concatenate([photos for other in side if other != name for photos in side[other]])
+            built[-1] += [album_of(f"{name}/{i}", [name], p, pick(random, pool, 4)) for i, p in enumerate(albums)]
+    return Split(*built)
+
+
+def papers(samples: Samples, seeds: int) -> None:
+    vocabulary = load_vocabulary(CATALOGUE, samples.space)
+    sources = ("unrelated albums", "other classes")
+    results = defaultdict(lambda: defaultdict(list))
+    for source in sources:
+        for seed in range(seeds):
+            experiment = Experiment(noisy_split(samples, seed, source), CATALOGUE, vocabulary)
+            for name, outcomes, *_ in (*experiment.ablation(), *experiment.rounds()):
+                results[name][source].append(np.mean([outcome.guess in outcome.events for outcome in outcomes]))
+            chosen = fit_selection(experiment.seeded_albums()).trained_on.reshape(-1, 10)
+            results["irrelevant among the selected"][source].append(chosen[:, 6:].sum() / chosen.sum())
+    rows = [[name, *(spread(values[source]) for source in sources)] for name, values in results.items()]
+    print_table("The papers' experiments, by where the 40% irrelevant photos come from", ["Variant", *sources], rows)
+
+
+if __name__ == "__main__":
+    options = arguments(__doc__, ["siglip2", "resnet50", "vgg16"])
+    for backbone in options.backbones:
+        print(f"\n# {backbone}")
+        loaded = load_samples(options.data, backbone, options.cache)
+        for measure in (untaught, stopping, papers):
+            measure(loaded, options.seeds)

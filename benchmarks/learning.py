@@ -1,0 +1,134 @@
+"""What answers teach, what they harm, and how well questions are chosen: the learning tables of docs/accuracy.md.
+
+python benchmarks/learning.py DATA
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from accuracy_albums import ACCEPTED, Samples, album_of, arguments, load_samples, pick, print_table, spread
+
+from eventrec.arrays import unit
+from eventrec.evaluation.albums import Album
+from eventrec.evaluation.report import judge_all
+from eventrec.recognition.catalogue import NO_EVENT, Event, load_catalogue
+from eventrec.recognition.questions import choose_questions
+from eventrec.recognition.recogniser import Recogniser
+
+MEANINGLESS = {name: f"event-{number}" for number, name in enumerate(ACCEPTED)}
+QUESTIONS = (0, 5, 10, 15, 20, 30)
+
+
+def taught_by(samples: Samples, answers: Sequence[Album]) -> Recogniser:
+    catalogue = load_catalogue()
+    own = sorted({album.events[0] for album in answers} - set(catalogue.columns))
+    catalogue = catalogue.customised([Event(event, event) for event in own], ())
+    return Recogniser(catalogue, samples.space, lessons=[album.lesson for album in answers])
+
+
+def right(recogniser: Recogniser, albums: Iterable[Album]) -> np.ndarray:
+    """The shares of albums with the right best guess, and with the right tag."""
+    outcomes = judge_all(recogniser, [album for album in albums if NO_EVENT not in album.events])
+    return np.mean([(outcome.guess in outcome.events, outcome.tag in outcome.events) for outcome in outcomes], axis=0)
+
+
+def teaching(samples: Samples, seeds: int) -> None:
+    results, changes = defaultdict(list), defaultdict(list)
+    untaught = taught_by(samples, [])
+
+    def change(recogniser: Recogniser, albums: list[Album]) -> np.ndarray:
+        return right(recogniser, albums) - right(untaught, albums)
+
+    for seed in range(seeds):
+        random = np.random.default_rng(seed)
+        cut = samples.cut(random)
+        own = {name: [album_of(name, [MEANINGLESS[name]], photos) for photos in cut[name]] for name in cut}
+        known = {name: [album_of(name, ACCEPTED[name], photos) for photos in cut[name]] for name in cut}
+        for title, each, wrong in (
+            ("one album each", 1, 0),
+            ("one album each, one answer in 14 wrong", 1, 1),
+            ("three albums each", 3, 0),
+            ("three albums each, one answer in ten wrong", 3, 4),
+        ):
+            answers = [album for albums in own.values() for album in albums[: min(each, len(albums) - 1)]]
+            others = [album for albums in own.values() for album in albums[min(each, len(albums) - 1) :]]
+            for index in random.permutation(len(answers))[:wrong]:
+                mistakes = [event for event in MEANINGLESS.values() if event not in answers[index].events]
+                answers[index] = replace(answers[index], events=(str(random.choice(mistakes)),))
+            recogniser = taught_by(samples, answers)
+            results[title].append(right(recogniser, others))
+            if not wrong:
+                changes[f"14 events, {title}; unrelated real albums"].append(change(recogniser, samples.unrelated))
+        names = list(random.permutation(list(cut)))
+        recogniser = taught_by(samples, [own[name][0] for name in names[:7]])
+        changes["7 events; the other 7"].append(change(recogniser, [a for name in names[7:] for a in known[name]]))
+        for name in names[:4]:
+            same = [album_of(name, [MEANINGLESS[name]], pick(random, samples.classes[name], 8)) for _ in range(20)]
+            recogniser = taught_by(samples, same)
+            others = [album for other in names if other != name for album in known[other]]
+            changes["20 answers for one event; the other 13"].append(change(recogniser, others))
+            changes["20 answers for one event; unrelated real albums"].append(change(recogniser, samples.unrelated))
+
+    events = [album for album in samples.real if NO_EVENT not in album.events]
+    for example in events:
+        own_albums = [replace(album, events=("own",)) for album in events if album.events == example.events]
+        recogniser = taught_by(samples, [replace(example, events=("own",))])
+        if len(own_albums) > 1:
+            results["one real album"].append(right(recogniser, (a for a in own_albums if a.name != example.name)))
+        others = [album for album in events if set(album.events).isdisjoint(example.events)]
+        changes["one real album; real albums of other events"].append(change(recogniser, others))
+
+    for title, table, sign in (("Own events", results, ""), ("Change on untaught events, points", changes, "+")):
+        rows = [[name, *(spread(column, sign) for column in np.transpose(values))] for name, values in table.items()]
+        print_table(title, ["Taught with", "Best guess right", "Tag right"], rows)
+
+
+def answer_questions(samples: Samples, library: list[Album], order: Sequence[int] | None) -> list[float]:
+    """The share of the library's albums with the right tag, or rightly none, after each count of QUESTIONS.
+
+    Questions come in ``order``, or else are chosen one by one. Answered albums are left out of the score.
+    """
+    centres = np.stack([unit(album.evidence.embeddings).mean(axis=0) for album in library])
+    asked, scores = [], []
+    for count in range(QUESTIONS[-1] + 1):
+        if order is not None and count not in QUESTIONS:
+            continue
+        asked = asked if order is None else list(order[:count])
+        recogniser = taught_by(samples, [library[index] for index in asked])
+        rest = [index for index in range(len(library)) if index not in asked]
+        verdicts = {index: recogniser.judge(library[index].evidence) for index in rest}
+        if count in QUESTIONS:
+            scores.append(np.mean([(v.event or NO_EVENT) in library[i].events for i, v in verdicts.items()]))
+        if order is None:
+            doubt = np.array([verdict.doubt for verdict in verdicts.values()])
+            asked += [rest[row] for row in choose_questions(centres[rest], doubt, centres[asked], 1)]
+    return scores
+
+
+def questions(samples: Samples, seeds: int) -> None:
+    catalogue = load_catalogue()
+    namings = {
+        "the classes' names": {name: ACCEPTED[name] if name in catalogue.columns else (name,) for name in ACCEPTED},
+        "meaningless names": {name: (event,) for name, event in MEANINGLESS.items()},
+    }
+    results = defaultdict(list)
+    for naming, events in namings.items():
+        for seed in range(seeds):
+            random = np.random.default_rng(seed)
+            library = [album_of(n, events[n], photos) for n, albums in samples.cut(random).items() for photos in albums]
+            library += samples.unrelated
+            results[naming, "ours"].append(answer_questions(samples, library, None))
+            results[naming, "random"].append(answer_questions(samples, library, random.permutation(len(library))))
+    rows = [[*key, *(f"{100 * value:.1f}" for value in np.mean(scores, axis=0))] for key, scores in results.items()]
+    print_table(f"Right tags among {len(library)} albums", ["Events have", "Questions", *map(str, QUESTIONS)], rows)
+
+
+if __name__ == "__main__":
+    options = arguments(__doc__, ["siglip2"])
+    for backbone in options.backbones:
+        print(f"\n# {backbone}")
+        loaded = load_samples(options.data, backbone, options.cache)
+        teaching(loaded, options.seeds)
+        questions(loaded, options.seeds)

@@ -1,0 +1,74 @@
+"""The two papers' own experiments: a choice among the training albums' events, with no help from the catalogue."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from eventrec.evaluation.metrics import Outcome
+from eventrec.evaluation.protocol import Split
+from eventrec.recognition.catalogue import NO_EVENT, Catalogue
+from eventrec.recognition.concepts import Vocabulary
+from eventrec.recognition.graphical import GraphicalModel, Variant, fit_graphical
+from eventrec.recognition.selection import (
+    MOST_ROUNDS,
+    Classifier,
+    SeededAlbum,
+    selection_rounds,
+    validated_rounds,
+)
+from eventrec.recognition.sight import see
+from eventrec.recognition.teaching import Example, seeded
+
+ABLATION = {
+    "objects": Variant(scenes=False, relevance="none"),
+    "scenes": Variant(objects=False, relevance="none"),
+    "both": Variant(relevance="none"),
+    "both, relevance": Variant(relevance="paper"),
+    "both, rescaled relevance": Variant(relevance="rescaled"),
+    "both, weighted by relevance": Variant(relevance="weighted"),
+}
+
+
+class Experiment:
+    """Without training albums, the graphical model falls back on the catalogue's counts, and nothing is selected."""
+
+    def __init__(self, split: Split, catalogue: Catalogue, vocabulary: Vocabulary) -> None:
+        train, self._test = ([a for a in albums if NO_EVENT not in a.events] for albums in (split.train, split.test))
+        self._events = sorted({album.events[0] for album in train})
+        self._prior = np.zeros((len(self._events), len(vocabulary.names)), dtype=np.float32)
+        if not train:
+            self._events, self._prior = list(catalogue.columns)[:-1], vocabulary.expected[:-1]
+        self._is_scene = vocabulary.is_scene
+        self._examples = [Example(see(a.evidence, vocabulary), self._events.index(a.events[0]), []) for a in train]
+        self._sights = [see(album.evidence, vocabulary) for album in self._test]
+
+    def ablation(self) -> Iterator[tuple[str, list[Outcome]]]:
+        detections = [sight.mean(sight.detections) for sight in self._sights]
+        for name, variant in ABLATION.items():
+            model = self._graphical(variant)
+            yield name, self._outcomes([int(model.log_likelihood(album).argmax()) for album in detections])
+
+    def seeded_albums(self) -> list[SeededAlbum]:
+        return seeded(self._examples, self._graphical(Variant()))
+
+    def rounds(self) -> Iterator[tuple[str, list[Outcome], int]]:
+        """Each round, then the one that the stopping rule picks, then all photos; each with its count of photos."""
+        if len({example.event for example in self._examples}) < 2:
+            return
+        albums = self.seeded_albums()
+        rounds = list(islice(selection_rounds(albums), MOST_ROUNDS))
+        rounds += rounds[-1:] * (MOST_ROUNDS - len(rounds))
+        everything = [SeededAlbum(album.photos, album.event, range(len(album.photos))) for album in albums]
+        classifiers: dict[str, Classifier] = {f"round {number}": c for number, c in enumerate(rounds, start=1)}
+        classifiers["stopping rule"] = rounds[validated_rounds(albums) - 1]
+        classifiers["all photos"] = next(selection_rounds(everything))
+        for name, classifier in classifiers.items():
+            guesses = [classifier.predict(sight.photos) for sight in self._sights]
+            yield name, self._outcomes(guesses), int(classifier.trained_on.sum())
+
+    def _graphical(self, variant: Variant) -> GraphicalModel:
+        return fit_graphical(self._prior, self._is_scene, [example.counts for example in self._examples], variant)
+
+    def _outcomes(self, guesses: list[int]) -> list[Outcome]:
+        return [Outcome(a.name, a.events, self._events[guess]) for a, guess in zip(self._test, guesses, strict=True)]
