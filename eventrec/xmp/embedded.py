@@ -65,7 +65,8 @@ def _read_with_exiv2(path: str, exif: Fields | None) -> Embedded:
     try:
         # Latin-1 carries any bytes through pyexiv2's text interface.
         with pyexiv2.Image(os.fsencode(path).decode("latin-1"), encoding="latin-1") as image:
-            xmp = image.read_raw_xmp("latin-1").encode("latin-1")
+            if image.read_xmp("latin-1"):  # a packet that Exiv2 rejects would spoil the sidecar for both hosts
+                xmp = image.read_raw_xmp("latin-1").encode("latin-1")
             fields |= _decoded(image.read_iptc("latin-1"))
             if exif is None:
                 every = image.read_exif("latin-1")

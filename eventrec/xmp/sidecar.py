@@ -68,6 +68,8 @@ def set_tag(photo: str, plan: Plan, tag: Tag | None) -> bool:
             time.sleep(pause)
         current = refresh(name, plan, lambda sidecar: os.path.lexists(inside(sidecar)))
         problems, contested = {}, False
+        if not current.existing and not current.create:  # a killed undo may have been deleting its only sidecar
+            atomic.remove_litter(f"{photo}.xmp")
         # Longest name first: a sidecar that darktable made from another needs that one's record.
         for sidecar in filter(None, (*sorted(current.existing, key=len, reverse=True), current.create)):
             path = inside(sidecar)

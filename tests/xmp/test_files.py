@@ -8,7 +8,9 @@ import resource
 import signal
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -285,7 +287,7 @@ def test_several_processes_may_work_on_one_sidecar(sidecar):
     sidecar.write_bytes(THEIRS)
     before = contents(sidecar.parent)
     path, plan = str(sidecar.with_suffix("")), plans(sidecar.parent)["a.jpg"]
-    with multiprocessing.get_context("spawn").Pool(2) as pool:
-        assert sum(pool.starmap(set_tag, [(path, plan, WEDDING)] * 40, chunksize=1)) == 1
-        assert sum(pool.starmap(set_tag, [(path, plan, None)] * 40, chunksize=1)) == 1
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        for tag in (WEDDING, None):
+            assert sum(pool.map(partial(set_tag, path, plan), [tag] * 40)) == 1
     assert contents(sidecar.parent) == before

@@ -63,6 +63,11 @@ def test_a_users_comment_beats_a_cameras_caption(tmp_path, name, comment):
     assert seed_of(path)[0] == {"dc:description": ["Harbour"]}
 
 
+def test_embedded_xmp_that_hosts_reject_is_not_copied(tmp_path):
+    broken = RICH.replace(b"<rdf:Alt>", b"<rdf:Alt>stray text")
+    assert seed_of(photo(tmp_path / "a.jpg", broken, {0x4746: 3})) == ({"xmp:Rating": "3"}, ())
+
+
 def test_an_exported_photos_development_and_our_old_tag_are_not_copied(tmp_path):
     photo(tmp_path / "a.jpg").with_suffix(".jpg.xmp").write_bytes(
         packet(attributes='darktable:history_end="3" crs:Exposure2012="+1" xmp:Label="Red"')
