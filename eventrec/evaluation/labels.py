@@ -91,8 +91,6 @@ def _from_table(table: Path, catalogue: Catalogue) -> Iterator[Label]:
     for number, row in _rows(table):
         where, name = f"{table}, line {number}", row.get("album", "").rstrip("/")
         folder = table.parent / name
-        if name.startswith("#") and not os.path.isdir(folder):
-            continue
         events = tuple(_event_id(word, catalogue) for word in re.split("[;,|]", row.get("events", "")) if word.strip())
         if not name or not events:
             raise InvalidInput(f"{where}: give an album and its events, or '{NO_EVENT}' for no event.")
@@ -124,6 +122,8 @@ def _rows_under(
     try:
         for cells in reader:
             number, cells = start + reader.line_num, [_tidy(cell) for cell in cells]
+            if cells and cells[0].startswith("#") and not os.path.isdir(table.parent / cells[0]):
+                continue
             if any(cells[len(heading) :]):
                 raise InvalidInput(f"{table}, line {number} has more cells than the heading. Put quotes around a;b.")
             if any(cells) and [_HEADINGS.get(cell.lower(), "") for cell in cells] != heading:

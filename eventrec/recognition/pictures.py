@@ -34,7 +34,7 @@ class Recipe:
     """The same for an album of strays, each of which could come from any kind of album."""
 
 
-BLEND = Recipe(shares=1.0, composition=0.5, graphical=0.15)
+BLEND = Recipe(shares=1.0, composition=0.6, graphical=0.1, everyday=-0.5, strays=4.2)
 PROMPTS = Recipe(shares=5.0, sharpness=1.1, everyday=-1.0, strays=2.5)
 GRAPHICAL = Recipe(graphical=0.5, everyday=3.0)
 SELECTION = Recipe(selection=3.0)

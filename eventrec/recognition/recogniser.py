@@ -124,7 +124,7 @@ class Recogniser:
     def _doubt(self, reading: _Reading) -> float:
         doubt = self._decider.doubt(reading.probabilities)
         if reading.opinion and self._models.answers:
-            # A user who often corrects sure verdicts has events of their own, which may lie behind this one too.
+            # A user who keeps surprising the catalogue may have another name for this album too.
             unproven = (1 - reading.opinion.weight) * (1 - self._decider.no_event(reading.probabilities))
             doubt = max(doubt, self._models.answers.distrust * unproven)
         return doubt

@@ -15,8 +15,9 @@ from eventrec.arrays import Floats
 from eventrec.recognition.bursts import SAME_PICTURE
 
 MOST_ROUNDS = 8
-UNVALIDATED_ROUNDS = 3
-_PENALTY = 1.0
+UNVALIDATED_ROUNDS = 2
+_PENALTY = 3.0
+"""The SVMs' C."""
 _PATIENCE = 2
 _FEWEST_HELD_OUT = 10
 

@@ -4,6 +4,7 @@ An answer speaks only about albums that resemble it. That is why teaching one ev
 as they were, and why a wrong answer does little harm.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -21,7 +22,7 @@ from eventrec.recognition.sight import Sight, see
 _MOST_PHOTOS = 100
 _MOST_SEEDS = 5
 
-_ALIKE = 0.69
+_ALIKE = 0.68
 """The resemblance at which the answers and the catalogue weigh the same."""
 _STEEPNESS = 30.0
 _BORDERLINE = 0.15
@@ -32,7 +33,7 @@ _LUCK = 0.02
 _SURPLUS = 0.3
 """Resemblance beyond ``_ALIKE`` counts for less, since it rests on one answer and the models rest on all."""
 _GRAPHICAL, _SELECTION = 1.5, 4.0
-_SURE = 0.8
+_UNFORESEEN = 0.01
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def seeded(examples: Sequence[Example], graphical: GraphicalModel) -> list[Seede
         likelihood = graphical.log_likelihood(example.sight.detections)
         strength = likelihood[:, example.event] - log_mean_exp(likelihood)[:, 0]
         strongest = [int(row) for row in np.argsort(-strength) if row not in example.typical]
-        wanted = min(_MOST_SEEDS, (len(strength) + 1) // 2) - len(example.typical)
+        wanted = min(_MOST_SEEDS, math.ceil(len(strength) / 3)) - len(example.typical)
         albums.append(SeededAlbum(example.sight.photos, example.event, example.typical + strongest[: max(wanted, 0)]))
     return albums
 
@@ -118,9 +119,9 @@ class Answers:
         self._profiles = np.stack([profile(example.sight) for example in examples])
         self._untaught = np.sqrt(untaught)
         self._graphical, self._classifier = graphical, classifier
-        sure = untaught.max(axis=1) > _SURE
-        self.distrust = float((sure & (untaught.argmax(axis=1) != labels)).sum() / (sure.sum() + 2))
-        """The part of the catalogue's sure verdicts that the user has corrected."""
+        unforeseen = (untaught[np.arange(len(labels)), labels] < _UNFORESEEN) & (labels != untaught.shape[1] - 1)
+        self.distrust = float(unforeseen.sum() / (len(labels) + 1))
+        """The part of the answers that name an event which the catalogue had ruled out, or does not know."""
 
     def opinion(self, sight: Sight, untaught: Floats) -> Opinion:
         agreement = self._untaught @ np.sqrt(untaught)
