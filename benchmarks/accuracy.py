@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 import numpy as np
 from accuracy_albums import ACCEPTED, Samples, album_of, arguments, load_samples, pick, print_table, spread
+from scipy.optimize import minimize
 
 from eventrec.evaluation.albums import Album
 from eventrec.evaluation.metrics import score
@@ -19,17 +20,19 @@ from eventrec.recognition import pictures
 from eventrec.recognition.catalogue import NO_EVENT, load_catalogue
 from eventrec.recognition.concepts import load_vocabulary
 from eventrec.recognition.evidence import Evidence
+from eventrec.recognition.fitting import fit_models
 from eventrec.recognition.recogniser import Recogniser, Verdict
 from eventrec.recognition.sampling import next_sample_size
 from eventrec.recognition.selection import fit_selection
+from eventrec.recognition.sight import see
 from eventrec.vision.space import TextSpace
 
 CATALOGUE = load_catalogue()
 # What a part gives up goes to another, so that the sum stays as sharp.
 BLEND_WITHOUT = {
-    "blend without graphical model": {"graphical": 0, "composition": 0.75},
-    "blend without composition": {"composition": 0, "shares": 2.5},
-    "blend without shares": {"shares": 0, "composition": 0.7},
+    "blend without graphical model": {"graphical": 0, "composition": 0.77},
+    "blend without composition": {"composition": 0, "shares": 2.8},
+    "blend without shares": {"shares": 0, "composition": 0.8},
 }
 
 
@@ -62,13 +65,37 @@ def untaught_row(name: str, recogniser: Recogniser, sets: dict[str, list[Album]]
     return cells
 
 
+def recalibrated(samples: Samples, albums: list[Album]) -> pictures.Recipe:
+    """The blend with its calibration fitted to these albums alone, by log loss."""
+    models = fit_models(CATALOGUE, samples.space, "blend", ())
+    sights = [see(album.evidence, models.vocabulary) for album in albums]
+    seen = [(sight.mean(models.pictures.support(sight)), float(sight.votes.sum())) for sight in sights]
+    accepted = np.array([[event in album.events for event in CATALOGUE.columns] for album in albums])
+
+    def recipe(values: np.ndarray) -> pictures.Recipe:
+        return replace(pictures.BLEND, sharpness=values[0], everyday=values[1], strays=values[2])
+
+    def loss(values: np.ndarray) -> float:
+        model = pictures.Pictures(CATALOGUE, recipe(values), [True] * len(CATALOGUE.classes), models.graphical)
+        return -np.log((accepted * [model.probabilities(*each) for each in seen]).sum(axis=1) + 1e-3).mean()
+
+    return recipe(minimize(loss, [1, 0, 2], method="Nelder-Mead", bounds=[(0.1, 5), (-3, 6), (-3, 8)]).x)
+
+
 def untaught(samples: Samples, seeds: int) -> None:
     sets = untaught_sets(samples, seeds)
     has_text = isinstance(samples.space, TextSpace)
     methods = ("blend", "prompts", "graphical") if has_text else ("blend",)
     rows = [untaught_row(method, Recogniser(CATALOGUE, samples.space, method), sets) for method in methods]
-    for name, weights in BLEND_WITHOUT.items() if has_text else ():
-        with patch.object(pictures, "BLEND", replace(pictures.BLEND, **weights)):
+    recipes = {}
+    if has_text:
+        recipes = {name: replace(pictures.BLEND, **weights) for name, weights in BLEND_WITHOUT.items()}
+        recipes["blend calibrated on real albums only"] = recalibrated(samples, sets["real"])
+        singles = np.concatenate(list(samples.classes.values()))
+        strays = [album_of("", [NO_EVENT], pick(np.random.default_rng(n), singles, 4 + n % 8)) for n in range(200)]
+        recipes["blend calibrated on WIDER only"] = recalibrated(samples, sets["built"] + strays)
+    for name, recipe in recipes.items():
+        with patch.object(pictures, "BLEND", recipe):
             rows.append(untaught_row(name, Recogniser(CATALOGUE, samples.space), sets))
     headings = ["Method", *(f"{name} ({len(albums)})" for name, albums in sets.items())]
     print_table("Untaught: accuracy / coverage / precision / non-events tagged", headings, rows)

@@ -46,7 +46,8 @@ def measure(samples: Samples) -> list[list[str]]:
     model = fit_graphical(vocabulary.expected, vocabulary.is_scene, [], Variant())
     stored = [vocabulary.detect(album.evidence.embeddings) for album in albums_of(samples, 140, PEC_ALBUM)]
     untaught, library = Recogniser(catalogue, samples.space), albums_of(samples, 2000, 30)
-    lessons = [album.lesson for album in library[:100]]
+    every_lesson = [album.lesson for album in library]
+    lessons = every_lesson[:100]
     small, large, huge = (albums_of(samples, 1, size)[0].evidence for size in (8, 2000, 20_000))
     centres = np.stack([unit(album.evidence.embeddings).mean(axis=0) for album in library] * 10)
     doubt = np.random.default_rng(0).random(len(centres), dtype=np.float32)
@@ -69,6 +70,7 @@ def measure(samples: Samples) -> list[list[str]]:
         timed("Judge 20,000 photos", lambda: untaught.judge(huge)),
         timed("Import scikit-learn, fit 100 answers, judge 2,000 albums of 30 photos", judge_again, runs=1),
         timed("Fit 100 answers", lambda: Recogniser(catalogue, samples.space, lessons=lessons)),
+        timed("Fit 2,000 answers", lambda: Recogniser(catalogue, samples.space, lessons=every_lesson), runs=1),
         timed("Choose 20 questions among 2,000 albums", lambda: ask(2000)),
         timed("Choose 20 questions among 20,000 albums", lambda: ask(20_000)),
     ]

@@ -6,6 +6,7 @@ python benchmarks/learning.py DATA
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 from accuracy_albums import ACCEPTED, Samples, album_of, arguments, load_samples, pick, print_table, spread
@@ -13,6 +14,7 @@ from accuracy_albums import ACCEPTED, Samples, album_of, arguments, load_samples
 from eventrec.arrays import unit
 from eventrec.evaluation.albums import Album
 from eventrec.evaluation.report import judge_all
+from eventrec.recognition import teaching as weights
 from eventrec.recognition.catalogue import NO_EVENT, Event, load_catalogue
 from eventrec.recognition.questions import choose_questions
 from eventrec.recognition.recogniser import Recogniser
@@ -59,6 +61,9 @@ def teaching(samples: Samples, seeds: int) -> None:
                 answers[index] = replace(answers[index], events=(str(random.choice(mistakes)),))
             recogniser = taught_by(samples, answers)
             results[title].append(right(recogniser, others))
+            for part in ("_GRAPHICAL", "_SELECTION") if each == 3 else ():
+                with patch.object(weights, part, 0):
+                    results[f"{title}, without {part[1:].lower()}"].append(right(recogniser, others))
             if not wrong:
                 changes[f"14 events, {title}; unrelated real albums"].append(change(recogniser, samples.unrelated))
         names = list(random.permutation(list(cut)))

@@ -36,9 +36,6 @@ def evaluate(
     """Measure accuracy on labelled albums, with both papers' experiments."""
     from eventrec.evaluation.labels import check_known, read_labels, read_split
     from eventrec.evaluation.picture import check_destination, draw_confusion
-    from eventrec.evaluation.protocol import make_splits
-    from eventrec.evaluation.report import evaluate_splits
-    from eventrec.evaluation.tables import print_evaluation
     from eventrec.home import find_home
     from eventrec.recognition.catalogue import load_catalogue
     from eventrec.settings import load_settings
@@ -54,6 +51,11 @@ def evaluate(
         check_known(scored, catalogue)
     if confusion:
         check_destination(confusion)
+
+    # Only now, so that a mistake in the arguments does not wait for scikit-learn.
+    from eventrec.evaluation.protocol import make_splits
+    from eventrec.evaluation.report import evaluate_splits
+    from eventrec.evaluation.tables import print_evaluation
 
     albums, problems, space = _analyse(scored, settings)
     if not as_json or not albums:

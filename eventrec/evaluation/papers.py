@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
+from sklearn.svm import LinearSVC
 
 from eventrec.evaluation.metrics import Outcome
 from eventrec.evaluation.protocol import Split
@@ -12,6 +13,7 @@ from eventrec.recognition.concepts import Vocabulary
 from eventrec.recognition.graphical import GraphicalModel, Variant, fit_graphical
 from eventrec.recognition.selection import (
     MOST_ROUNDS,
+    PENALTY,
     Classifier,
     SeededAlbum,
     selection_rounds,
@@ -59,10 +61,9 @@ class Experiment:
         albums = self.seeded_albums()
         rounds = list(islice(selection_rounds(albums), MOST_ROUNDS))
         rounds += rounds[-1:] * (MOST_ROUNDS - len(rounds))
-        everything = [SeededAlbum(album.photos, album.event, range(len(album.photos))) for album in albums]
         classifiers: dict[str, Classifier] = {f"round {number}": c for number, c in enumerate(rounds, start=1)}
         classifiers["stopping rule"] = rounds[validated_rounds(albums) - 1]
-        classifiers["all photos"] = next(selection_rounds(everything))
+        classifiers["all photos"] = _trained_on_everything(albums)
         for name, classifier in classifiers.items():
             guesses = [classifier.predict(sight.photos) for sight in self._sights]
             yield name, self._outcomes(guesses), int(classifier.trained_on.sum())
@@ -72,3 +73,15 @@ class Experiment:
 
     def _outcomes(self, guesses: list[int]) -> list[Outcome]:
         return [Outcome(a.name, a.events, self._events[guess]) for a, guess in zip(self._test, guesses, strict=True)]
+
+
+def _trained_on_everything(albums: list[SeededAlbum]) -> Classifier:
+    """The baseline. It needs no support vectors, so it can use a solver that copes with PEC's 50,000 photos."""
+    photos = np.concatenate([album.photos for album in albums])
+    labels = np.concatenate([np.full(len(album.photos), album.event) for album in albums])
+    events = np.unique(labels)
+    svm = LinearSVC(loss="hinge", C=PENALTY, class_weight="balanced", tol=1e-2, max_iter=20_000, random_state=0)
+    planes = np.array(
+        [np.append(svm.fit(photos, labels == event).coef_, svm.intercept_) for event in events], np.float32
+    )
+    return Classifier(events, planes[:, :-1], planes[:, -1], np.ones(len(photos), dtype=np.bool_))

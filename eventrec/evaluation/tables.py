@@ -48,7 +48,7 @@ def print_evaluation(evaluation: Evaluation, backbone: str) -> None:
 
 
 def percent(estimate: Estimate | None) -> str:
-    return f"{100 * estimate.value:.1f} ({100 * estimate.low:.0f}–{100 * estimate.high:.0f})" if estimate else "–"
+    return f"{100 * estimate.value:.3g} ({100 * estimate.low:.0f}–{100 * estimate.high:.0f})" if estimate else "–"
 
 
 def _matrix_text(confusion: dict[str, dict[str, int]]) -> str:

@@ -41,6 +41,6 @@ class Decider:
         return min(float(probabilities[self._enabled :].sum()), 1.0)
 
     def doubt(self, probabilities: Floats) -> float:
-        """Zero where a tag or silence is certain, and one where neither is as likely as not."""
-        certainty = max(self.confidence(probabilities)[: self._enabled].max(initial=0), self.no_event(probabilities))
-        return min(2 * (1 - float(certainty)), 1.0)
+        """Zero where a tag or silence is certain or no event stands out, and one where neither is as likely as not."""
+        best = float(self.confidence(probabilities)[: self._enabled].max(initial=0))
+        return min(2 * (1 - max(best, self.no_event(probabilities))), 4 * best, 1.0)

@@ -18,6 +18,9 @@ from eventrec.recognition.selection import Classifier, fit_selection
 from eventrec.recognition.teaching import Answers, Example, seeded, study
 from eventrec.vision.space import Space, TextSpace
 
+_MOST_SELECTION_ALBUMS = 16
+"""Of each event, the last given. An SVM's cost grows with the square of its photos."""
+
 
 @dataclass(frozen=True)
 class Models:
@@ -80,4 +83,8 @@ def _graphical(vocabulary: Vocabulary, examples: Sequence[Example]) -> Graphical
 
 
 def _classifier(examples: Sequence[Example], graphical: GraphicalModel) -> Classifier | None:
-    return fit_selection(seeded(examples, graphical)) if len({example.event for example in examples}) > 1 else None
+    by_event: dict[int, list[Example]] = {}
+    for example in examples:
+        by_event.setdefault(example.event, []).append(example)
+    kept = [example for group in by_event.values() for example in group[-_MOST_SELECTION_ALBUMS:]]
+    return fit_selection(seeded(kept, graphical)) if len(by_event) > 1 else None

@@ -16,7 +16,7 @@ from eventrec.recognition.bursts import SAME_PICTURE
 
 MOST_ROUNDS = 8
 UNVALIDATED_ROUNDS = 2
-_PENALTY = 3.0
+PENALTY = 3.0
 """The SVMs' C."""
 _PATIENCE = 2
 _FEWEST_HELD_OUT = 10
@@ -110,7 +110,7 @@ def _train(photos: Floats, labels: NDArray[np.intp], chosen: Mask) -> tuple[Clas
     bias = np.zeros(len(events), dtype=np.float32)
     support = np.zeros_like(chosen)
     for index, event in enumerate(events):
-        svm = SVC(kernel="precomputed", C=_PENALTY, class_weight="balanced").fit(gram, labels[rows] == event)
+        svm = SVC(kernel="precomputed", C=PENALTY, class_weight="balanced").fit(gram, labels[rows] == event)
         coefficients[index, svm.support_] = svm.dual_coef_[0]
         bias[index] = svm.intercept_[0]
         support[rows[coefficients[index] > 0]] = True
