@@ -52,7 +52,7 @@ def fit_graphical(
     photos = PRIOR_PHOTOS * expected.any(axis=1) + ALBUM_PHOTOS * membership.sum(axis=1)
 
     def count(chosen: Floats) -> Floats:
-        return PRIOR_PHOTOS * expected + ALBUM_PHOTOS * (membership * chosen) @ detections
+        return np.asarray(PRIOR_PHOTOS * expected + ALBUM_PHOTOS * (membership * chosen) @ detections, np.float32)
 
     counts = count(np.ones(len(albums), dtype=np.float32))
     presence = []

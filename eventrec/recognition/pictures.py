@@ -62,7 +62,7 @@ class Pictures:
         return bool(self._known[column])
 
     def support(self, sight: Sight) -> Floats:
-        """(photos, classes + 1): each photo's log-likelihood, up to a constant, in each class and then among strays."""
+        """(photos, classes + 1): each photo's log-likelihood in each class, and last among strays, which is zero."""
         recipe = self._recipe
         support = recipe.graphical * self._graphical.log_likelihood(sight.detections)
         if self._prompts:
@@ -73,7 +73,7 @@ class Pictures:
             decisions[:, self._classifier.events] = self._classifier.decide(sight.photos)
             support += recipe.selection * decisions
         strays = log_mean_exp(support[:, self._known])
-        return np.hstack([np.where(self._known, support, strays), strays]) - strays
+        return np.hstack([(support - strays) * self._known, np.zeros_like(strays)])
 
     def probabilities(self, mean_support: Floats, distinct: float, bonus: Floats | None = None) -> Floats:
         """From (..., classes + 1) mean support of so many distinct pictures to (..., classes) probabilities.

@@ -39,7 +39,7 @@ def choose_questions(centres: Floats, doubt: Floats, answered: Floats, count: in
 
 
 def _likeness(albums: Floats, others: Floats) -> Floats:
-    return np.square(np.maximum(albums @ others.T, 0), dtype=np.float32)
+    return np.asarray(np.maximum(albums @ others.T, 0) ** 2, dtype=np.float32)
 
 
 def _shortlist(doubt: Floats, size: int) -> NDArray[np.intp]:

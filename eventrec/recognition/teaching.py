@@ -22,17 +22,19 @@ from eventrec.recognition.sight import Sight, see
 _MOST_PHOTOS = 100
 _MOST_SEEDS = 5
 
-_ALIKE = 0.68
+_ALIKE = 0.71
 """The resemblance at which the answers and the catalogue weigh the same."""
-_STEEPNESS = 30.0
+_GATE = 60.0
+"""How steeply the answers take over around ``_ALIKE``."""
 _BORDERLINE = 0.15
-_DISAGREEMENT = 0.2
+_DISAGREEMENT = 0.15
 """Taken off the resemblance of two albums that the catalogue is sure are different events."""
 _LUCK = 0.02
 """Among many answers for one event, some resemble an album by chance. This is taken off for each e-fold of them."""
 _SURPLUS = 0.3
 """Resemblance beyond ``_ALIKE`` counts for less, since it rests on one answer and the models rest on all."""
-_GRAPHICAL, _SELECTION = 1.5, 4.0
+_RESEMBLANCE, _GRAPHICAL, _SELECTION = 40.0, 2.0, 5.0
+"""Their weights in the choice among the events that have answers."""
 _UNFORESEEN = 0.01
 
 
@@ -129,12 +131,10 @@ class Answers:
         nearest = np.where(self._membership, resemblance, -1).max(axis=1) - self._luck
         margin = float(nearest.max()) - _ALIKE
 
-        logits = _STEEPNESS * (np.minimum(nearest, _ALIKE) + _SURPLUS * np.maximum(nearest - _ALIKE, 0))
+        logits = _RESEMBLANCE * (np.minimum(nearest, _ALIKE) + _SURPLUS * np.maximum(nearest - _ALIKE, 0))
         logits += _GRAPHICAL * self._graphical.log_likelihood(sight.mean(sight.detections))[self._events]
         if self._classifier:
             logits += _SELECTION * self._classifier.decide(sight.mean(sight.photos))
         probabilities = np.zeros_like(untaught)
         probabilities[self._events] = softmax(logits)
-        return Opinion(
-            float(1 / (1 + np.exp(-_STEEPNESS * margin))), probabilities, borderline=abs(margin) < _BORDERLINE
-        )
+        return Opinion(float(1 / (1 + np.exp(-_GATE * margin))), probabilities, borderline=abs(margin) < _BORDERLINE)
