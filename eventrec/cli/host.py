@@ -1,0 +1,69 @@
+"""`eventrec host`: what the plugins call. plugins/README.md describes the records on standard input and output."""
+
+import sys
+from contextlib import closing
+from enum import StrEnum, auto
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+if TYPE_CHECKING:
+    from eventrec.hosts.lines import Records, Reply
+
+app = typer.Typer(hidden=True, no_args_is_help=True, help="Serve the darktable and digiKam plugins.")
+
+
+class Action(StrEnum):
+    SHOW = auto()
+    RECOGNISE = auto()
+    CONFIRM = auto()
+    CORRECT = auto()
+    REMOVE = auto()
+    QUESTION = auto()
+    SYNC = auto()
+    WAIT = auto()
+    RECORD = auto()
+
+
+@app.command()
+def call(action: Action) -> None:
+    """Carry out one action of a plugin."""
+    from eventrec.errors import EventrecError
+    from eventrec.hosts.lines import Records, Reply
+
+    reply = Reply(sys.stdout.buffer)
+    try:
+        _carry_out(action, Records(sys.stdin.buffer), reply)
+    except EventrecError as error:
+        reply("error", str(error))
+    reply("end", "")
+    reply.output.flush()
+
+
+def _carry_out(action: Action, request: "Records", reply: "Reply") -> None:
+    from eventrec.home import find_home
+    from eventrec.hosts.ledger import Ledger
+
+    with closing(Ledger(find_home(), request.first("catalogue"))) as ledger:
+        if action is Action.RECORD:
+            ledger.record(request.rows["delivered"])
+            return
+        from eventrec.cli.common import connect
+        from eventrec.hosts.bridge import Bridge
+        from eventrec.hosts.waiting import end_with_reader, wait_for_change
+
+        end_with_reader(reply.output.fileno())
+        if action is Action.WAIT:
+            wait_for_change(find_home(), int(request.first("revision")))
+            action = Action.SYNC
+        with connect() as client:
+            getattr(Bridge(client, ledger, request, reply), action)()
+
+
+@app.command()
+def open_with(paths: list[Path]) -> None:
+    """Review the photos that digiKam hands over, then have it reread them."""
+    from eventrec.hosts.open_with import review_for_digikam
+
+    review_for_digikam(paths)

@@ -1,0 +1,72 @@
+"""The daemon's albums, as seen from the paths that a host knows."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from eventrec.client.api import Client
+from eventrec.errors import NotFound
+from eventrec.photos.kinds import kind_of
+from eventrec.uris import path_of
+from eventrec.v1 import eventrec_pb2 as pb
+
+
+class Library:
+    """Serves one request. The daemon resolves symbolic links; hosts do not."""
+
+    def __init__(self, client: Client, host_folders: Iterable[str]) -> None:
+        self._client = client
+        self._host_folders = set(host_folders)
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        spellings = defaultdict(list)
+        for folder in sorted(self._host_folders):
+            spellings[os.path.realpath(folder)].append(folder)
+        return dict(spellings)
+
+    def events(self) -> list[pb.Event]:
+        pages = self._client.pages(self._client.stub.ListEvents, pb.ListEventsRequest())
+        return [event for page in pages for event in page.events]
+
+    def our_tags(self) -> set[str]:
+        """Any other tag under the root is the user's own."""
+        root = self._client.status().tag_root
+        return {f"{root}|{event.name}" for event in self.events()}
+
+    def host_has(self, album: pb.Album) -> bool:
+        return any(path_of(uri) in self._spellings for uri in album.folder_uris)
+
+    def host_paths(self, uri: str) -> list[str]:
+        folder, name = os.path.split(path_of(uri))
+        return [os.path.join(spelling, name) for spelling in self._spellings.get(folder, [folder])]
+
+    def photos(self, album_id: str) -> Iterator[tuple[str, pb.Photo]]:
+        request = pb.ListPhotosRequest(album=pb.AlbumRef(id=album_id))
+        with suppress(NotFound):  # regrouped meanwhile; its successors have a later revision
+            for page in self._client.pages(self._client.stub.ListPhotos, request):
+                yield from ((path, photo) for photo in page.photos for path in self.host_paths(photo.uri))
+
+    def albums_of(self, paths: Iterable[str]) -> tuple[list[str], list[str]]:
+        """The ids of the files' albums, and the files that the daemon has yet to see."""
+        albums: dict[str, None] = {}
+        placed: set[str] = set()
+        unseen = []
+        for path in paths:
+            if path in placed or not kind_of(path):
+                continue
+            try:
+                album_id = self._client.photo(path).album_id
+            except NotFound:
+                unseen.append(path)
+                continue
+            if album_id and album_id not in albums:
+                albums[album_id] = None
+                placed.update(path for path, _ in self.photos(album_id))
+        return list(albums), unseen
+
+
+def is_judged(album: pb.Album) -> bool:
+    return bool(album.candidates) or album.source == "user"

@@ -1,0 +1,78 @@
+"""Where the hosts, and the plugins' files, are on this machine."""
+
+import configparser
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from eventrec.files import write_whole
+from eventrec.home import find_home
+
+_SYSTEM_FLATPAKS = Path("/var/lib/flatpak")
+
+
+class Installation(NamedTuple):
+    settings: Path
+    """darktable's configuration folder, or digiKam's digikamrc. It need not exist yet."""
+    flatpak: str = ""
+    """The application's id, if it is a Flatpak."""
+
+
+def find_installations(program: str, settings_name: str, flatpak_id: str) -> list[Installation]:
+    """An AppImage is on no path, so settings count as a sign too."""
+    native = Installation(_xdg("CONFIG", ".config") / settings_name)
+    sandbox = Path.home() / ".var" / "app" / flatpak_id
+    found = [native] if shutil.which(program) or native.settings.exists() else []
+    if sandbox.is_dir() or any((store / "app" / flatpak_id).is_dir() for store in _flatpak_stores()):
+        found.append(Installation(sandbox / "config" / settings_name, flatpak_id))
+    return found
+
+
+def may_leave_sandbox(flatpak_id: str) -> bool:
+    """Whether the Flatpak may run programs of the host system. Later files override earlier ones."""
+    permissions = configparser.ConfigParser(interpolation=None, strict=False)
+    stores = _flatpak_stores()
+    permissions.read(
+        [store / "app" / flatpak_id / "current" / "active" / "metadata" for store in stores]
+        + [store / "overrides" / name for store in stores for name in ("global", flatpak_id)]
+    )
+    return permissions.get("Session Bus Policy", "org.freedesktop.Flatpak", fallback="") in ("talk", "own")
+
+
+def data_home() -> Path:
+    return _xdg("DATA", ".local/share")
+
+
+def plugin_sources(host: str) -> Path:
+    """Inside the package in a wheel, and beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    return (package if (package / "plugins").is_dir() else package.parent) / "plugins" / host
+
+
+def eventrec_command() -> list[str]:
+    """A host that is started from the desktop has neither the shell's PATH nor its EVENTREC_HOME."""
+    home = ["env", f"EVENTREC_HOME={find_home().settings.parent}"] if os.environ.get("EVENTREC_HOME") else []
+    return [*home, sys.executable, "-P", "-m", "eventrec"]
+
+
+def write_users_file(path: Path, content: bytes) -> None:
+    """Keeps a link into a dotfiles folder, and the file's permissions: digikamrc may hold a password."""
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    mode = target.stat().st_mode if target.exists() else 0o644
+    mask = os.umask(0o077)
+    try:
+        write_whole(target, content)
+    finally:
+        os.umask(mask)
+    target.chmod(mode)
+
+
+def _xdg(kind: str, default: str) -> Path:
+    return Path(os.environ.get(f"XDG_{kind}_HOME") or Path.home() / default)
+
+
+def _flatpak_stores() -> list[Path]:
+    return [_SYSTEM_FLATPAKS, data_home() / "flatpak"]

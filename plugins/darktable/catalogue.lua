@@ -1,0 +1,86 @@
+-- darktable's library, by path.
+
+local dt = require "darktable"
+
+local catalogue = {}
+
+local MOST_RULES = 10 -- of a collection
+
+function catalogue.path_of(image)
+  return image.path .. "/" .. image.filename
+end
+
+-- The records that tell eventrec of these images and of all film rolls.
+function catalogue.records(images)
+  local records = {}
+  for _, film in ipairs(dt.films) do records[#records + 1] = {"folder", film.path} end
+  for _, image in ipairs(images) do records[#records + 1] = {"photo", catalogue.path_of(image)} end
+  return records
+end
+
+-- Returns a function from a path to its images: the photo and its duplicates. Each film roll is read once.
+local function finder()
+  local films, names = {}, {}
+  for _, film in ipairs(dt.films) do films[film.path] = film end
+  return function(path)
+    local folder, name = path:match("^(.*)/(.*)$")
+    if not names[folder] then
+      names[folder] = {}
+      for _, image in ipairs(films[folder] or {}) do
+        names[folder][image.filename] = names[folder][image.filename] or {}
+        table.insert(names[folder][image.filename], image)
+      end
+    end
+    return names[folder][name] or {}
+  end
+end
+
+-- Carries out a reply's "tag" records, and returns a "delivered" record for each photo that darktable has.
+function catalogue.apply(reply)
+  local find, ours, tags, delivered = finder(), {}, {}, {}
+  for _, record in ipairs(reply.ours) do ours[record[1]] = true end
+  for _, record in ipairs(reply.tag) do
+    local path, wanted, former = table.unpack(record)
+    local images = find(path)
+    for _, image in ipairs(images) do
+      local missing = wanted ~= ""
+      for _, tag in ipairs(image:get_tags()) do
+        local name = tag.name
+        if name == wanted then
+          missing = false
+        elseif ours[name] or name == former then
+          image:detach_tag(tag)
+        end
+      end
+      if missing then
+        tags[wanted] = tags[wanted] or dt.tags.create(wanted)
+        image:attach_tag(tags[wanted])
+      end
+    end
+    if #images > 0 then delivered[#delivered + 1] = {"delivered", path, wanted} end
+  end
+  return delivered
+end
+
+-- Shows the film rolls of a reply's "reveal" records, and selects those photos.
+function catalogue.reveal(reply)
+  local find, images, rules, listed = finder(), {}, {}, {}
+  for _, record in ipairs(reply.reveal) do
+    for _, image in ipairs(find(record[1])) do
+      images[#images + 1] = image
+      if not listed[image.path] and #rules < MOST_RULES then
+        local rule = dt.gui.libs.collect.new_rule()
+        rule.mode = #rules == 0 and "DT_LIB_COLLECT_MODE_AND" or "DT_LIB_COLLECT_MODE_OR"
+        rule.item, rule.data = "DT_COLLECTION_PROP_FILMROLL", image.path
+        rules[#rules + 1], listed[image.path] = rule, true
+      end
+    end
+  end
+  if #images > 0 then
+    dt.gui.libs.collect.filter(rules)
+    dt.gui.selection(images)
+    dt.gui.views.lighttable.set_image_visible(images[1])
+  end
+end
+
+return catalogue

@@ -1,0 +1,57 @@
+#include "panel.h"
+
+#include <QAction>
+#include <QLineEdit>
+#include <QPushButton>
+
+namespace eventrec {
+
+Panel::Panel(QWidget* parent)
+    : QDockWidget("Album Event", parent)
+{
+    setObjectName("eventrec_panel");
+    setWidget(new QWidget);
+    m_events->setEditable(true);
+    m_events->setInsertPolicy(QComboBox::NoInsert);
+    m_events->lineEdit()->setPlaceholderText("Choose an event, or type a new one");
+    m_title->setStyleSheet("font-weight: bold");
+
+    auto* const column = new QVBoxLayout(widget());
+    column->addLayout(m_buttons);
+    column->addWidget(m_events);
+    for (QLabel* const label : {m_title, m_details, m_status}) {
+        label->setTextFormat(Qt::PlainText);
+        label->setWordWrap(true);
+        column->addWidget(label);
+    }
+    column->addStretch();
+}
+
+void Panel::addButton(const QString& text, QAction* action)
+{
+    auto* const button = new QPushButton(text);
+    button->setToolTip(action->toolTip());
+    connect(button, &QPushButton::clicked, action, &QAction::trigger);
+    const int count = m_buttons->count();
+    m_buttons->addWidget(button, count / 2, count % 2);
+}
+
+void Panel::describe(const Reply& reply)
+{
+    m_title->setText(firstFields(reply, "title").value(0));
+    m_details->setText(firstFields(reply, "detail").join('\n'));
+    if (const QStringList choices = firstFields(reply, "choice"); choices != m_choices) {
+        const QString typed = m_events->currentText();
+        m_choices = choices;
+        m_events->clear();
+        m_events->addItems(choices);
+        m_events->setEditText(typed);
+    }
+}
+
+void Panel::say(const QString& text)
+{
+    m_status->setText(text);
+}
+
+} // namespace eventrec
