@@ -6,8 +6,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from eventrec.client.api import Client
 from eventrec.errors import NotFound
-from eventrec.uris import path_of, readable
 from eventrec.v1 import eventrec_pb2 as pb
+
+Trouble = pb.Problem | str
 
 
 class AnswerQueue:
@@ -32,16 +33,16 @@ class AnswerQueue:
         """Returns once the step's sidecars are written."""
         return self._step(number).result()
 
-    def finish(self) -> list[str]:
+    def finish(self) -> list[Trouble]:
         """Wait for every step, and say what went wrong in any of them."""
         self._thread.shutdown()
-        troubles = []
+        troubles: list[Trouble] = []
         for step in self._steps:
             if error := step.exception():
                 troubles.append(f"An answer was not saved. {error}")
             else:
-                troubles += [f"{readable(path_of(each.uri))}: {each.reason}" for each in step.result().problems]
-        return list(dict.fromkeys(troubles))
+                troubles += step.result().problems
+        return troubles
 
     def _add(self, work: Callable[[], pb.Answer]) -> int:
         with self._lock:

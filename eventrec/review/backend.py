@@ -9,7 +9,7 @@ from google.protobuf.message import Message
 
 from eventrec.client.api import Client
 from eventrec.errors import EventrecError, InvalidInput, NotFound
-from eventrec.review.answers import AnswerQueue
+from eventrec.review.answers import AnswerQueue, Trouble
 from eventrec.review.presence import Presence
 from eventrec.review.thumbnails import Thumbnails
 from eventrec.uris import path_of
@@ -66,7 +66,7 @@ class Backend:
         except EventrecError as error:
             return json.dumps({"error": str(error)})
 
-    def finish(self) -> list[str]:
+    def finish(self) -> list[Trouble]:
         """Returns once every answer is in the sidecars, with what went wrong on the way."""
         try:
             return self._answers.finish()

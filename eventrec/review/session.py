@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from eventrec.client.api import Client
+from eventrec.review.answers import Trouble
 from eventrec.review.backend import Backend
 from eventrec.review.server import serve
 
@@ -16,10 +17,10 @@ _BROWSER_SECONDS = 300
 
 def run_review(
     client: Client, album_ids: Sequence[str], *, port: int, open_browser: bool, announce: Callable[[str], None]
-) -> list[str]:
+) -> list[Trouble]:
     """Serve the page until the user leaves, and return what went wrong. `announce` gets the page's address."""
     backend = Backend(client, album_ids)
-    troubles = []
+    troubles: list[Trouble] = []
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, lambda *_: backend.presence.done())
     try:
