@@ -18,8 +18,13 @@ class Home(NamedTuple):
     """Closed to other users. It holds the socket too: a runtime folder would differ between a desktop and cron."""
 
     @property
-    def index(self) -> Path:
+    def index_file(self) -> Path:
         return self.data / "index.db"
+
+    @property
+    def lock(self) -> Path:
+        """Held by the daemon for as long as it lives."""
+        return self.data / "daemon.lock"
 
     @property
     def log(self) -> Path:

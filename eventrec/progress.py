@@ -10,6 +10,8 @@ class Progress(NamedTuple):
     total: int = 0
     """0 when unknown."""
     in_bytes: bool = False
+    first_run: bool = False
+    """A long step that happens once, and is worth a line even in a log."""
 
 
 Report = Callable[[Progress], None]

@@ -93,7 +93,9 @@ def load_settings(path: Path) -> Settings:
     except UnicodeDecodeError as error:
         raise SettingsError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
     except (OSError, tomllib.TOMLDecodeError) as error:
-        raise SettingsError(f"{path}: {error}. Correct that; texts need straight quotes, and decimals a point.") from error
+        raise SettingsError(
+            f"{path}: {error}. Correct that; texts need straight quotes, and decimals a point."
+        ) from error
     for key, value in given.items():
         if key not in _RULES:
             raise SettingsError(f"{path}: there is no setting {key!r}. {suggestion(key, _RULES)}")
@@ -108,7 +110,7 @@ def load_settings(path: Path) -> Settings:
     return settings
 
 
-def suggestion(mistyped: str, choices: Collection[str]) -> str:
+def suggestion(mistyped: str, choices: Collection[str], otherwise: str = "") -> str:
     if close := difflib.get_close_matches(mistyped.lower(), choices, n=1):
         return f"Did you mean {close[0]!r}?"
-    return f"Choose from: {', '.join(sorted(choices))}."
+    return otherwise or f"Choose from: {', '.join(sorted(choices))}."

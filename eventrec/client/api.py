@@ -68,7 +68,9 @@ class Client:
         except grpc.RpcError as error:
             raise self._explained(error) from None
 
-    def stream(self, method: "grpc.UnaryStreamMultiCallable[Request, Response]", request: Request) -> Iterator[Response]:
+    def stream(
+        self, method: "grpc.UnaryStreamMultiCallable[Request, Response]", request: Request
+    ) -> Iterator[Response]:
         """Leaving the loop cancels the call."""
         self.status()
         responses = method(request)
@@ -138,7 +140,7 @@ def _gather(responses: Iterable[pb.TagResponse | pb.UndoResponse], report: Repor
     for response in responses:
         if response.HasField("progress"):
             step = response.progress
-            report(Progress(step.stage, step.done, step.total, step.in_bytes))
+            report(Progress(step.stage, step.done, step.total, step.in_bytes, step.first_run))
         elif response.HasField("problem"):
             outcome.problems.append(response.problem)
         elif isinstance(response, pb.TagResponse) and response.HasField("album"):

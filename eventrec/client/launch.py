@@ -1,5 +1,6 @@
 """Starts the daemon when none is running."""
 
+import fcntl
 import socket
 import subprocess
 import sys
@@ -21,6 +22,19 @@ def is_listening(home: Home) -> bool:
 def daemon_command(home: Home, *options: str) -> list[str]:
     # -P keeps the current folder, which may hold anything, off the import path.
     return [sys.executable, "-P", "-m", "eventrecd", str(home.settings), str(home.data), *options]
+
+
+def wait_until_stopped(home: Home) -> None:
+    """Returns when no daemon holds the lock, or when a new one is already listening."""
+    with open(home.lock, "rb") as lock:
+        was_silent = False
+        while not ((listening := is_listening(home)) and was_silent):
+            was_silent |= not listening
+            try:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                return
+            except BlockingIOError:
+                time.sleep(0.004)
 
 
 class Launch:

@@ -73,6 +73,11 @@ class Catalogue:
         """Each id's place in ``classes``."""
         return {event.id: column for column, event in enumerate(self.classes)}
 
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """The name of each event that may be tagged, by id."""
+        return {event.id: event.name for event in self.events}
+
     def named_by(self, keyword: str) -> str | None:
         """The event that the whole keyword names, whatever its case, accents and punctuation."""
         return self._event_by_phrase.get(_plain(keyword))

@@ -287,6 +287,7 @@ class Progress(_message.Message):
     DONE_FIELD_NUMBER: _builtins.int
     TOTAL_FIELD_NUMBER: _builtins.int
     IN_BYTES_FIELD_NUMBER: _builtins.int
+    FIRST_RUN_FIELD_NUMBER: _builtins.int
     stage: _builtins.str
     """What is being done, for people to read."""
     done: _builtins.int
@@ -295,6 +296,8 @@ class Progress(_message.Message):
     """Steps in all; 0 when unknown."""
     in_bytes: _builtins.bool
     """The steps are bytes."""
+    first_run: _builtins.bool
+    """A long step that happens once: downloading or preparing the model."""
     def __init__(
         self,
         *,
@@ -302,10 +305,11 @@ class Progress(_message.Message):
         done: _builtins.int = ...,
         total: _builtins.int = ...,
         in_bytes: _builtins.bool = ...,
+        first_run: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["done", b"done", "in_bytes", b"in_bytes", "stage", b"stage", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["done", b"done", "first_run", b"first_run", "in_bytes", b"in_bytes", "stage", b"stage", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1396,6 +1400,7 @@ class Event(_message.Message):
     DESCRIPTIONS_FIELD_NUMBER: _builtins.int
     OWN_FIELD_NUMBER: _builtins.int
     DISABLED_FIELD_NUMBER: _builtins.int
+    PROBLEMS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Lower-case words joined by hyphens. It never changes."""
     name: _builtins.str
@@ -1408,6 +1413,10 @@ class Event(_message.Message):
     def descriptions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Sentences that describe its photos."""
 
+    @_builtins.property
+    def problems(self) -> _containers.RepeatedCompositeFieldContainer[Global___Problem]:
+        """Only from the calls that change an event: the sidecars that could not be updated."""
+
     def __init__(
         self,
         *,
@@ -1416,10 +1425,11 @@ class Event(_message.Message):
         descriptions: _abc.Iterable[_builtins.str] | None = ...,
         own: _builtins.bool = ...,
         disabled: _builtins.bool = ...,
+        problems: _abc.Iterable[Global___Problem] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["descriptions", b"descriptions", "disabled", b"disabled", "id", b"id", "name", b"name", "own", b"own"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["descriptions", b"descriptions", "disabled", b"disabled", "id", b"id", "name", b"name", "own", b"own", "problems", b"problems"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1527,7 +1537,7 @@ class UpdateEventRequest(_message.Message):
     """Whether it is disabled."""
     @_builtins.property
     def descriptions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The new descriptions, for an event of the user's own."""
+        """Replaces the descriptions that the user gave. A built-in event keeps its own as well."""
 
     def __init__(
         self,

@@ -25,6 +25,10 @@ class Backbone(NamedTuple):
         return ("config.json", *(["tokenizer.model"] if self.understands_text else []), WEIGHTS_FILE)
 
     @property
+    def download_notice(self) -> str:
+        return f"downloads {self.repository} from huggingface.co ({self.download_bytes / 1e9:.1f} GB)"
+
+    @property
     def key(self) -> str:
         """Names the weights. Embeddings are comparable only under one key."""
         origin = hashlib.sha256(os.fsencode(self.folder)).hexdigest() if self.folder else self.revision

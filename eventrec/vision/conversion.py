@@ -65,7 +65,7 @@ def save(model: Any, path: Path, *, half: bool) -> None:
 
 def save_imagenet_head(tower: Tower, path: Path) -> None:
     classifier, classes = tower.network.get_classifier(), ImageNetInfo()
-    labels = [classes.index_to_description(index) for index in range(classes.num_classes())]
+    labels = [classes.index_to_description(index) for index in range(classifier.out_features)]
     content = io.BytesIO()
     np.savez(content, weights=classifier.weight.detach().numpy(), bias=classifier.bias.detach().numpy(), labels=labels)
     write_whole(path, content.getvalue())

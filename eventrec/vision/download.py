@@ -33,11 +33,11 @@ def fetch_weights(backbone: Backbone, report: Report) -> Path:
 def _download(backbone: Backbone, name: str, report: Report) -> str:
     size = f"{backbone.download_bytes / 1e9:.1f} GB"
     stage = f"Downloading {backbone.repository} from huggingface.co ({size}, once)"
-    report(Progress(stage, 0, backbone.download_bytes, in_bytes=True))
+    report(Progress(stage, 0, backbone.download_bytes, in_bytes=True, first_run=True))
 
     class Bar(tqdm):  # type: ignore[type-arg]
         def display(self, *_: Any, **__: Any) -> None:
-            report(Progress(stage, int(self.n), backbone.download_bytes, in_bytes=True))
+            report(Progress(stage, int(self.n), backbone.download_bytes, in_bytes=True, first_run=True))
 
     _remove_abandoned_parts(backbone)
     try:

@@ -86,7 +86,7 @@ def merge_tokens(tokens: Tensor, keys: Tensor, patches: Tensor | None, kept: int
     directions = functional.normalize(keys, dim=-1)
     squares = tokens.square().sum(-1)
     distances = squares[:, :, None] + squares[:, None, :] - 2 * tokens @ tokens.transpose(1, 2)
-    # Keys alone would let ordinary patches swallow the few very long tokens in which the network gathers the whole picture.
+    # By keys alone, ordinary patches would swallow the few long tokens in which the network sums up the picture.
     typical_distance = distances.mean(-1).topk(tokens.shape[1] // 2).values[:, -1, None, None]
     likeness = directions @ directions.transpose(1, 2) - distances / (2 * typical_distance + 1e-6)
     density = likeness.topk(5).values.mean(-1)

@@ -37,7 +37,7 @@ def prepare(backbone: Backbone, precision: str, threads: int, report: Report) ->
         if read_manifest(backbone, precision):
             return
         weights = fetch_weights(backbone, report)
-        report(Progress(STAGE, 0, 3))
+        report(Progress(STAGE, 0, 3, first_run=True))
         import torch
 
         from eventrec.vision import conversion, reference, runtime, trials
@@ -48,9 +48,9 @@ def prepare(backbone: Backbone, precision: str, threads: int, report: Report) ->
             conversion.save_imagenet_head(tower, common / IMAGENET_HEAD)
         elif not (common / TEXT_MODEL).exists():
             conversion.save(conversion.convert_text_tower(reference.TextTower(weights)), common / TEXT_MODEL, half=True)
-        report(Progress(STAGE, 1, 3))
+        report(Progress(STAGE, 1, 3, first_run=True))
         chosen, description = trials.choose_form(tower, precision)
-        report(Progress(STAGE, 2, 3))
+        report(Progress(STAGE, 2, 3, first_run=True))
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
         if chosen.model is not None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import sqlite3
+import threading
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +26,7 @@ class TextEncoder:
 
     def __init__(self, weights: Path, folder: Path, threads: int, report: Report) -> None:
         self._weights, self._folder, self._threads, self._report = weights, folder, threads, report
+        self._lock = threading.Lock()
         self._cache = sqlite3.connect(folder / "texts.sqlite", timeout=60, check_same_thread=False)
         self._cache.execute("PRAGMA journal_mode = WAL")
         self._cache.execute("PRAGMA synchronous = NORMAL")
@@ -32,6 +34,10 @@ class TextEncoder:
 
     def __call__(self, texts: Sequence[str]) -> Floats:
         """(texts, dimensions), each row of length one."""
+        with self._lock:
+            return self._embed(texts)
+
+    def _embed(self, texts: Sequence[str]) -> Floats:
         vectors = {text: self._recall(text) for text in texts}
         new = [text for text, vector in vectors.items() if vector is None]
         for start in range(0, len(new), BATCH):

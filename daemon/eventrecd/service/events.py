@@ -1,0 +1,119 @@
+"""The calls on the catalogue of events."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+
+from eventrec.errors import InvalidInput, NotFound
+from eventrec.recognition.catalogue import NO_EVENT, Catalogue, Event, check_name, load_catalogue
+from eventrec.settings import suggestion
+from eventrec.v1 import eventrec_pb2 as pb
+from eventrecd.daemon import Daemon
+from eventrecd.jobs import Apply
+from eventrecd.service.messages import problem_message
+from eventrecd.service.pages import page_of
+from eventrecd.store.choices import EventChoice
+
+LONGEST_NAME = 100
+LONGEST_DESCRIPTION, MOST_DESCRIPTIONS = 1000, 100
+
+
+def list_events(daemon: Daemon, request: pb.ListEventsRequest) -> pb.ListEventsResponse:
+    catalogue = daemon.catalogue
+    page, token = page_of(sorted(catalogue.events + catalogue.disabled, key=lambda event: event.id), request.page)
+    return pb.ListEventsResponse(events=[_message(catalogue, event) for event in page], next_page_token=token)
+
+
+async def add_event(daemon: Daemon, request: pb.AddEventRequest) -> pb.Event:
+    check_name(given := request.id or request.name)
+    event_id = _id_from(given)
+    # "first-day-of-school" is an id, from which a name is made. Anything else is already the name.
+    name = request.name or (given.replace("-", " ").capitalize() if given == event_id else given)
+    if event_id in daemon.catalogue.columns:
+        raise InvalidInput(
+            f"There is already an event {event_id!r}. Use `eventrec events describe`, `rename` or `enable`."
+        )
+    return await _change(daemon, event_id, EventChoice(name, tuple(request.descriptions)))
+
+
+async def update_event(daemon: Daemon, request: pb.UpdateEventRequest) -> pb.Event:
+    event = _event(daemon, request.id)
+    choice = daemon.choices.events.get(event.id, EventChoice(event.name))
+    if request.HasField("disabled"):
+        if not request.disabled and event.id in daemon.settings.disabled_events:
+            raise InvalidInput(f"Take {event.id!r} out of disabled_events in {daemon.home.settings} to enable it.")
+        choice = choice._replace(disabled=request.disabled)
+    descriptions = tuple(request.descriptions) or choice.descriptions
+    return await _change(daemon, event.id, choice._replace(name=request.name or choice.name, descriptions=descriptions))
+
+
+async def remove_event(daemon: Daemon, request: pb.RemoveEventRequest) -> pb.Event:
+    event = _event(daemon, request.id)
+    if event.id in load_catalogue().columns:
+        return await update_event(daemon, pb.UpdateEventRequest(id=event.id, disabled=True))
+    if event.id in daemon.settings.disabled_events:
+        raise InvalidInput(f"Take {event.id!r} out of disabled_events in {daemon.home.settings} first.")
+    removed = _message(daemon.catalogue, event)
+    others = {event_id: choice for event_id, choice in daemon.choices.events.items() if event_id != event.id}
+    daemon.choose(replace(daemon.choices, events=others))
+    removed.problems.extend(map(problem_message, await daemon.apply(Apply())))
+    return removed
+
+
+def event_id_of(daemon: Daemon, text: str) -> str:
+    """The id of the event, or of no event, that an id or a name stands for."""
+    classes, wanted = daemon.catalogue.classes, _id_from(text)
+    for event in (
+        *(each for each in classes if each.id == wanted),
+        *(each for each in classes if _id_from(each.name) == wanted),
+    ):
+        return event.id
+    advice = suggestion(wanted, [event.id for event in classes], otherwise="`eventrec events` lists them.")
+    raise NotFound(f"There is no event {text!r}. {advice} To add it: `eventrec events add`.")
+
+
+def checked(catalogue: Catalogue, event_id: str, choice: EventChoice) -> EventChoice:
+    """The choice, tidied; or InvalidInput if it cannot be an event beside the others."""
+    name = unicodedata.normalize("NFC", choice.name.strip())
+    check_name(name)
+    if not event_id or event_id != _id_from(event_id) or event_id == NO_EVENT:
+        raise InvalidInput(f"{event_id!r} cannot be an event's id. Use lower-case words joined by hyphens.")
+    if max(len(name), len(event_id)) > LONGEST_NAME:
+        raise InvalidInput(f"An event's name has at most {LONGEST_NAME} characters. Put the rest in its description.")
+    for other in catalogue.classes:
+        if other.id != event_id and other.name.casefold() == name.casefold():
+            raise InvalidInput(f"The event {other.id!r} is already called {other.name!r}. Choose another name.")
+    return choice._replace(name=name, descriptions=_descriptions(choice.descriptions))
+
+
+def _descriptions(texts: Sequence[str]) -> tuple[str, ...]:
+    if len(texts) > MOST_DESCRIPTIONS or any(len(text) > LONGEST_DESCRIPTION for text in texts):
+        raise InvalidInput(f"Give at most {MOST_DESCRIPTIONS} descriptions, each a sentence on what a photo shows.")
+    return tuple(filter(None, map(str.strip, texts)))
+
+
+async def _change(daemon: Daemon, event_id: str, choice: EventChoice) -> pb.Event:
+    choice = checked(daemon.catalogue, event_id, choice)
+    daemon.choose(replace(daemon.choices, events=daemon.choices.events | {event_id: choice}))
+    changed = _message(daemon.catalogue, _event(daemon, event_id))
+    changed.problems.extend(map(problem_message, await daemon.apply(Apply())))
+    return changed
+
+
+def _event(daemon: Daemon, text: str) -> Event:
+    event_id = event_id_of(daemon, text)
+    if event_id == NO_EVENT:
+        raise InvalidInput("'none' stands for no event, and cannot be changed.")
+    return daemon.catalogue.classes[daemon.catalogue.columns[event_id]]
+
+
+def _id_from(text: str) -> str:
+    """Lower-case words of any script, joined by hyphens."""
+    plain = re.sub("['’]", "", unicodedata.normalize("NFC", text.lower()))
+    return "-".join("".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in plain).split())
+
+
+def _message(catalogue: Catalogue, event: Event) -> pb.Event:
+    own, disabled = event.id not in load_catalogue().columns, event.id not in catalogue.names
+    return pb.Event(id=event.id, name=event.name, descriptions=event.descriptions, own=own, disabled=disabled)

@@ -1,0 +1,59 @@
+"""Puts the calls on the socket."""
+
+from types import SimpleNamespace
+from typing import Any
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from eventrec.v1 import eventrec_pb2 as pb
+from eventrec.v1.eventrec_pb2_grpc import add_EventrecServicer_to_server
+from eventrecd.daemon import Daemon
+from eventrecd.service import control, events, learning, library, tagging
+from eventrecd.service.calls import Handler, serve
+
+SERVICE = pb.DESCRIPTOR.services_by_name["Eventrec"].full_name
+HANDLERS: dict[str, Handler] = {
+    "Tag": tagging.tag,
+    "Undo": tagging.undo,
+    "Recognise": tagging.recognise,
+    "ListAlbums": library.list_albums,
+    "CountAlbums": library.count_albums,
+    "GetAlbum": library.get_album,
+    "ExplainAlbum": library.explain_album,
+    "ListPhotos": library.list_photos,
+    "GetPhoto": library.get_photo,
+    "Search": library.search,
+    "ListProblems": library.list_problems,
+    "ListQuestions": learning.list_questions,
+    "AnswerAlbum": learning.answer_album,
+    "ListAnswers": learning.list_answers,
+    "RetractAnswer": learning.retract_answer,
+    "ExportAnswers": learning.export_answers,
+    "ImportAnswers": learning.import_answers,
+    "ListEvents": events.list_events,
+    "AddEvent": events.add_event,
+    "UpdateEvent": events.update_event,
+    "RemoveEvent": events.remove_event,
+    "Watch": control.watch,
+    "Unwatch": control.unwatch,
+    "Pause": control.pause,
+    "Resume": control.resume,
+    "GetStatus": control.get_status,
+    "Follow": control.follow,
+    "Stop": control.stop,
+}
+
+
+async def start_server(daemon: Daemon) -> grpc.aio.Server:
+    server = grpc.aio.server()
+    servicer: Any = SimpleNamespace(**{name: serve(daemon, handler) for name, handler in HANDLERS.items()})
+    add_EventrecServicer_to_server(servicer, server)
+    checks = health.aio.HealthServicer()
+    await checks.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
+    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
+    reflection.enable_server_reflection([SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
+    server.add_insecure_port(daemon.home.address)
+    await server.start()
+    return server

@@ -1,0 +1,100 @@
+"""Photos → embeddings. Each picture goes through the network once, whatever it is called and wherever it moves."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from eventrec.arrays import Floats
+from eventrec.uris import readable
+from eventrec.vision.pixels import as_pixels
+from eventrecd.children import Failure
+from eventrecd.store.index import Row, file_path
+from eventrecd.worker.file_tasks import read_pixels
+from eventrecd.worker.workshop import Workshop
+
+EMBEDDINGS_A_COMMIT = 16
+_FINGERPRINTS_A_QUERY = 900
+Vectors = dict[bytes, bytes]
+"""Stored embeddings by fingerprint."""
+
+
+def to_blob(vector: Floats) -> bytes:
+    return vector.astype("<f2").tobytes()
+
+
+def from_blobs(blobs: Sequence[bytes]) -> Floats:
+    """(len(blobs), dimensions)."""
+    return np.frombuffer(b"".join(blobs), "<f2").astype(np.float32).reshape(len(blobs), -1)
+
+
+def stored_vectors(shop: Workshop, fingerprints: Sequence[bytes]) -> Vectors:
+    vectors: Vectors = {}
+    for start in range(0, len(fingerprints), _FINGERPRINTS_A_QUERY):
+        part = fingerprints[start : start + _FINGERPRINTS_A_QUERY]
+        marks = ",".join("?" * len(part))
+        query = f"SELECT fingerprint, vector FROM embeddings WHERE backbone = ? AND fingerprint IN ({marks})"
+        vectors.update(shop.index.execute(query, [shop.backbone_key, *part]))
+    return vectors
+
+
+def embed_files(shop: Workshop, files: Iterable[Row], on_embedded: Callable[[], None] | None = None) -> Vectors:
+    """The embeddings of these rows of files, computing and storing those that are missing.
+
+    A file that cannot be decoded gets its problem recorded and its folder marked for regrouping.
+    """
+    distinct = {file["fingerprint"]: file for file in files}
+    vectors = stored_vectors(shop, list(distinct))
+    missing = [file for fingerprint, file in distinct.items() if fingerprint not in vectors]
+    if not missing:
+        return vectors
+    unsaved: list[tuple[bytes, str, bytes]] = []
+    try:
+        for file, result in run_network(shop, missing, file_path):
+            if not _is_unchanged(file):  # moved, rewritten or unplugged since the scan, which is no fault of the file's
+                shop.index.update("folders", file["folder_id"], digest=None)
+            elif isinstance(result, Failure):
+                with shop.index.transaction():
+                    shop.index.update("files", file["id"], problem=readable(result.reason))
+                    shop.index.update("folders", file["folder_id"], regroup=1)
+            else:
+                vectors[file["fingerprint"]] = result
+                unsaved.append((file["fingerprint"], shop.backbone_key, result))
+            if len(unsaved) >= EMBEDDINGS_A_COMMIT:
+                _save(shop, unsaved)
+            if on_embedded:
+                on_embedded()
+    finally:
+        _save(shop, unsaved)
+    return vectors
+
+
+def run_network(
+    shop: Workshop, items: Iterable[Any], path_of: Callable[[Any], str]
+) -> Iterable[tuple[Any, bytes | Failure]]:
+    """Each item with the embedding of its file, as it is stored."""
+    network = shop.models.network
+
+    def embed(_: object, pixels: bytes | Failure) -> bytes | Failure:
+        return pixels if isinstance(pixels, Failure) else to_blob(network.embed(as_pixels(pixels)))
+
+    return shop.lanes.map(
+        read_pixels, items, lambda item: (path_of(item), network.backbone), check=shop.check, then=embed
+    )
+
+
+def _is_unchanged(file: Row) -> bool:
+    with suppress(OSError):
+        status = os.stat(file_path(file))
+        return (status.st_size, status.st_mtime_ns) == (file["size"], file["mtime_ns"])
+    return False
+
+
+def _save(shop: Workshop, unsaved: list[tuple[bytes, str, bytes]]) -> None:
+    with shop.index.transaction():
+        shop.index.executemany(
+            "INSERT OR IGNORE INTO embeddings (fingerprint, backbone, vector) VALUES (?, ?, ?)", unsaved
+        )
+    unsaved.clear()

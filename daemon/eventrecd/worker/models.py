@@ -1,0 +1,57 @@
+"""Keeps the network and the fitted recognisers in memory from one job to the next."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from eventrec.progress import Report
+from eventrec.recognition.catalogue import Catalogue
+from eventrec.recognition.evidence import Lesson
+from eventrec.recognition.recogniser import Recogniser
+from eventrec.settings import Settings
+from eventrec.vision.network import Network, open_network
+
+
+class _Fitted(NamedTuple):
+    key: str
+    catalogue: Catalogue
+    recogniser: Recogniser
+
+
+class Models:
+    """Shared by the job and the queries beside it. The daemon replaces the worker when the settings change."""
+
+    def __init__(self, settings: Settings, report: Report) -> None:
+        self._settings, self._report = settings, report
+        self._lock = threading.RLock()
+        self._network: Network | None = None
+        self._fitted: dict[str, _Fitted] = {}
+
+    @property
+    def network(self) -> Network:
+        if self._network is None:
+            settings = self._settings
+            with self._lock:
+                self._network = self._network or open_network(
+                    settings.backbone,
+                    settings.precision,
+                    settings.thread_count,
+                    model_folder=settings.chosen_backbone.folder,
+                    report=self._report,
+                )
+        return self._network
+
+    def recogniser(
+        self, method: str, catalogue: Catalogue, key: str, lessons: Callable[[], Sequence[Lesson]]
+    ) -> Recogniser:
+        """Fitted anew when `key` has changed."""
+        with self._lock:
+            if method not in self._fitted or self._fitted[method].key != key:
+                recogniser = Recogniser(catalogue, self.network.space, method, self._settings.threshold, lessons())
+                self._fitted[method] = _Fitted(key, catalogue, recogniser)
+            return self._fitted[method].recogniser
+
+    def recent_recogniser(self, method: str, catalogue: Catalogue) -> Recogniser | None:
+        """One that may lack the last few answers, for a user who should not wait for the fitting."""
+        fitted = self._fitted.get(method)
+        return fitted.recogniser if fitted and fitted.catalogue == catalogue else None

@@ -1,0 +1,165 @@
+"""Verdicts → sidecars."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from eventrec.photos.walk import Exclusions, list_folder
+from eventrec.uris import readable
+from eventrec.xmp.darktable import DatabaseEdits, darktable_libraries
+from eventrec.xmp.naming import Plan, plan_sidecars, protect
+from eventrec.xmp.tag import Tag
+from eventrecd.children import Failure
+from eventrecd.store.changes import listing_digest
+from eventrecd.store.choices import latest_covering
+from eventrecd.store.index import Erased, file_path
+from eventrecd.store.lookups import FILES
+from eventrecd.worker.batches import batched
+from eventrecd.worker.file_tasks import Edited, edit_sidecars
+from eventrecd.worker.syncing import FILES_A_COMMIT, compare, sidecars_digest
+from eventrecd.worker.workshop import Workshop
+
+READ_ONLY = "The folder is read-only. Allow writing to it and run again."
+
+
+class _Folder(NamedTuple):
+    plans: dict[str, Plan]
+    writable: bool
+    darktable_reason: str
+    """Why a file whose plan has no sidecar gets none."""
+
+
+class Writer:
+    """Writes where the user has asked for tags, by `tag`, `watch` or an answer, and has not undone them since."""
+
+    def __init__(self, shop: Workshop) -> None:
+        self._shop = shop
+        self._darktable = DatabaseEdits(darktable_libraries())
+        self._folder = lru_cache(maxsize=64)(self._read_folder)
+        self._written_folders: set[bytes] = set()
+
+    def write(self, album_ids: Sequence[str]) -> None:
+        """Bring the sidecars of these albums into line with their tags."""
+        index = self._shop.index
+        albums = [
+            index.row("SELECT id, tag, erased FROM albums WHERE id = ? AND unwritten", each) for each in album_ids
+        ]
+        edits, reachable = [], []
+        with index.transaction():
+            for album in filter(None, albums):
+                files = index.rows(f"{FILES} WHERE album_id = ?", album["id"])
+                needed = self._record_dues(album["id"], files, album["tag"])
+                edits += needed
+                if all(os.path.isdir(folder) for folder in {file["path"] for file, _ in needed}):
+                    reachable.append(album["id"])
+        self._edit(edits)
+        with index.transaction():
+            index.executemany(
+                "UPDATE albums SET unwritten = 0, erased = (SELECT count(*) FROM files WHERE album_id = albums.id "
+                "AND erased AND due IS NOT NULL) WHERE id = ?",
+                [[album_id] for album_id in reachable],
+            )
+
+    def finish(self) -> None:
+        """Untag the videos that have left their albums, and record our own writes so that they cause no scan."""
+        index = self._shop.index
+        lone_videos = index.rows(f"{FILES} WHERE album_id IS NULL AND video AND written IS NOT NULL")
+        with index.transaction():
+            edits = self._record_dues(None, lone_videos, None)
+        self._edit(edits)
+        for path in self._written_folders:
+            listing = list_folder(os.fsdecode(path), self._shop.exclusions)
+            if not listing.error and not any(compare(self._shop, listing)):
+                index.execute("UPDATE folders SET digest = ? WHERE path = ?", [listing_digest(listing), path])
+
+    def _record_dues(
+        self, album_id: str | None, files: list[sqlite3.Row], tag: str | None
+    ) -> list[tuple[sqlite3.Row, str | None]]:
+        """Note the tag that each file should have, and return those whose sidecars must change for it."""
+        index, choices = self._shop.index, self._shop.conditions.choices
+        rules = {
+            path: (
+                latest_covering(choices.watched, os.fsdecode(path)),
+                latest_covering(choices.undone, os.fsdecode(path)),
+            )
+            for path in {file["path"] for file in files}
+        }
+        edits, changed = [], []
+        for file in files:
+            watched_since, undone_at = rules[file["path"]]
+            # A tag that is already there was asked for, even if the index has been rebuilt since.
+            allowed_at = max(file["allowed_at"], watched_since, file["written"] is not None)
+            is_allowed = allowed_at > max(file["undone_at"], undone_at, choices.undone.get(file_path(file), 0))
+            due = tag if is_allowed else None
+            if due != file["due"]:
+                changed.append((due, file["id"]))
+            if is_allowed and due != file["written"] and not (file["erased"] and due):
+                edits.append((file, due))
+            elif due is None and file["sidecar_problem"] and not file["sidecars"]:
+                index.update("files", file["id"], sidecar_problem=None)
+        index.executemany("UPDATE files SET due = ? WHERE id = ?", changed)
+        if changed and album_id:
+            index.update("albums", album_id, revision=index.next_revision())
+        return edits
+
+    def _edit(self, edits: Iterable[tuple[sqlite3.Row, str | None]]) -> None:
+        shop, planned, refused = self._shop, [], []
+        for file, due in edits:
+            folder, name = self._folder(file["path"]), os.fsdecode(file["name"])
+            plan = folder.plans.get(name)
+            if plan is None:  # it has gone, which the next scan will see
+                continue
+            if not folder.writable:
+                refused.append((READ_ONLY, file["id"]))
+            elif due and not (plan.existing or plan.create):
+                refused.append((folder.darktable_reason, file["id"]))
+            else:
+                planned.append((file, plan, due))
+                self._written_folders.add(file["path"])
+        with shop.index.transaction():
+            shop.index.executemany("UPDATE files SET sidecar_problem = ? WHERE id = ?", refused)
+        results = shop.lanes.map(
+            edit_sidecars,
+            planned,
+            lambda edit: (file_path(edit[0]), edit[1], _tag(edit[2])),
+            check=shop.check,
+            batch=16,
+        )
+        for part in batched(results, FILES_A_COMMIT):
+            with shop.index.transaction():
+                for (file, _, due), result in part:
+                    record_edit(shop, file["id"], due, result)
+
+    def _read_folder(self, path: bytes) -> _Folder:
+        folder = os.fsdecode(path)
+        plans = plans_in(folder, self._shop.settings.sidecar_naming)
+        held = self._darktable.names_in(folder) & plans.keys()
+        plans |= {name: protect(plans[name]) for name in held}
+        return _Folder(plans, os.access(folder, os.W_OK), readable(self._darktable.reason))
+
+
+def plans_in(folder: str, naming: str) -> dict[str, Plan]:
+    """The user's exclusions do not apply here: an excluded file still owns its sidecar."""
+    listing = list_folder(folder, Exclusions())
+    return plan_sidecars([entry.name for entry in listing.media], [entry.name for entry in listing.sidecars], naming)
+
+
+def record_edit(shop: Workshop, file_id: int | None, tag: str | None, result: Edited | Failure) -> None:
+    if isinstance(result, Failure):
+        columns: dict[str, object] = {"sidecar_problem": readable(result.reason)}
+    else:
+        shop.files_changed += result.changed
+        columns = {
+            "written": tag,
+            "sidecars": sidecars_digest(result.sidecars),
+            "sidecar_problem": None,
+            "erased": Erased.NO,
+        }
+    if file_id is not None:
+        shop.index.update("files", file_id, **columns)
+
+
+def _tag(path: str | None) -> Tag | None:
+    return None if path is None else Tag(*path.rsplit("|", 1))

@@ -1,0 +1,93 @@
+"""Checks the installation, and says how to fix what is wrong."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+import typer
+
+from eventrec.cli.common import PARTLY_DONE, AsJson, connect, print_json
+from eventrec.cli.text import count, printable, problem_line
+from eventrec.errors import EventrecError
+from eventrec.home import find_home
+from eventrec.uris import path_of
+
+if TYPE_CHECKING:
+    from eventrec.settings import Settings
+    from eventrec.v1 import eventrec_pb2 as pb
+
+LEAST_FREE_BYTES = 500_000_000
+
+
+class Check(NamedTuple):
+    ok: bool
+    subject: str
+    fix: str = ""
+
+
+def doctor(as_json: AsJson = False) -> None:
+    """Check the model, the watched folders and the photo managers."""
+    from eventrec.hosts.checks import host_checks
+
+    checks = [*_own_checks(), *(Check(*check) for check in host_checks())]
+    if as_json:
+        print_json({"checks": [check._asdict() | {"fix": None if check.ok else check.fix} for check in checks]})
+    else:
+        for ok, subject, fix in checks:
+            print(f"ok   {printable(subject)}" if ok else f"FIX  {printable(subject)}\n     {printable(fix)}")
+        print(f"\nThe log is {find_home().log}")
+    if not all(check.ok for check in checks):
+        raise typer.Exit(PARTLY_DONE)
+
+
+def _own_checks() -> Iterator[Check]:
+    from eventrec.settings import load_settings
+    from eventrec.v1 import eventrec_pb2 as pb
+
+    home, subject = find_home(), "Settings"
+    try:
+        settings = load_settings(home.settings)
+        yield Check(True, f"Settings: {home.settings}")
+        yield _model(settings)
+        subject = "Daemon"
+        with connect() as client:
+            status = client.status()
+            problems = client.call(client.stub.ListProblems, pb.ListProblemsRequest()).problems
+    except EventrecError as error:
+        yield Check(False, subject, str(error))
+        return
+    yield Check(not status.notices, f"Daemon: pid {status.pid}", " ".join(status.notices))
+    free = shutil.disk_usage(home.data).free
+    yield Check(free > LEAST_FREE_BYTES, f"Space for the index: {free / 1e9:.1f} GB", f"Make room in {home.data}.")
+    for root in status.roots:
+        yield from _root(root)
+    if problems:
+        fix = f"`eventrec albums` lists them. The first: {problem_line(problems[0])}"
+        yield Check(False, "Some files could not be read or tagged", fix)
+
+
+def _model(settings: "Settings") -> Check:
+    from eventrec.vision.prepared import read_manifest
+
+    backbone = settings.chosen_backbone
+    if manifest := read_manifest(backbone, settings.precision):
+        return Check(True, f"Model: {backbone.name}, {manifest.description}, {count(settings.thread_count, 'thread')}")
+    fix = "Run `eventrec tag` on any folder of photos." + (
+        "" if backbone.folder else f" It {backbone.download_notice}."
+    )
+    return Check(False, f"Model: {backbone.name} is not prepared yet", fix)
+
+
+def _root(root: "pb.Root") -> Iterator[Check]:
+    from eventrec.watch_limit import LIMIT_FILE, watch_budget
+
+    path = path_of(root.uri)
+    yield Check(root.online, f"{path} is there", "Mount its drive, or run `eventrec unwatch` on it.")
+    if root.online:
+        yield Check(
+            os.access(path, os.W_OK), f"{path} can be written", "Allow writing there, so that it can get sidecars."
+        )
+        limit = f" (up to {watch_budget():,} folders)" if LIMIT_FILE.exists() else ""
+        fix = f"{root.polling_reason} Meanwhile it is polled, so new photos are noticed later."
+        yield Check(not root.polling_reason, f"{path} sends file events{limit}", fix)

@@ -1,0 +1,83 @@
+"""The API's messages as the JSON that scripts rely on. Fields may be added, but never changed."""
+
+from typing import TYPE_CHECKING, Any
+
+from eventrec.uris import path_of
+
+if TYPE_CHECKING:
+    from eventrec.v1 import eventrec_pb2 as pb
+
+Document = dict[str, Any]
+
+
+def album(message: "pb.Album") -> Document:
+    return {
+        "id": message.id,
+        "folders": [path_of(uri) for uri in message.folder_uris],
+        "photos": message.photos,
+        "analysed": message.analysed,
+        "start": message.start or None,
+        "end": message.end or None,
+        "event": message.event or None,
+        "confidence": round(message.confidence, 4),
+        "source": message.source,
+        "candidates": [candidate(each) for each in message.candidates],
+        "tag": message.tag or None,
+        "cover": path_of(message.cover.uri) if message.cover.uri else None,
+        "stray": message.stray,
+        "erased": message.erased,
+    }
+
+
+def candidate(message: "pb.Candidate") -> Document:
+    return {"event": message.event, "probability": round(message.probability, 4)}
+
+
+def problem(message: "pb.Problem") -> Document:
+    return {"path": path_of(message.uri), "reason": message.reason}
+
+
+def explanation(message: "pb.Explanation") -> Document:
+    guesses = [
+        candidate(guess.candidate)
+        | {"objects": list(guess.objects), "scenes": list(guess.scenes), "hints": list(guess.hints)}
+        for guess in message.guesses
+    ]
+    return {
+        "album": album(message.album),
+        "guesses": guesses,
+        "telling": [path_of(photo.uri) for photo in message.telling],
+    }
+
+
+def answer(message: "pb.Answer") -> Document:
+    return {
+        "id": message.id,
+        "kind": message.kind,
+        "event": message.event or None,
+        "album": message.album_id,
+        "folders": [path_of(uri) for uri in message.folder_uris],
+        "given": message.given,
+    }
+
+
+def event(message: "pb.Event") -> Document:
+    fields = {name: getattr(message, name) for name in ("id", "name", "own", "disabled")}
+    return fields | {"descriptions": list(message.descriptions)}
+
+
+def status(message: "pb.Status") -> Document:
+    plain = ("pid", "pending", "version", "paused", "photos", "embedded", "albums", "answers", "backbone", "address")
+    activity = message.activity
+    return {name: getattr(message, name) for name in plain} | {
+        "roots": [
+            {"path": path_of(root.uri), "online": root.online, "polling": root.polling_reason or None}
+            for root in message.roots
+        ],
+        "worker_pid": message.worker_pid or None,
+        "activity": {"stage": activity.stage, "done": activity.done, "total": activity.total}
+        if activity.stage
+        else None,
+        "runtime": message.runtime or None,
+        "notices": list(message.notices),
+    }

@@ -1,0 +1,145 @@
+"""The commands on questions and answers."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from eventrec.cli import documents
+from eventrec.cli.common import AsJson, connect, finish, print_json, subcommands
+from eventrec.cli.library import AlbumPath, album_ref
+from eventrec.cli.text import count, dates_of, place_of, shown_path, table
+from eventrec.uris import readable, uri_of
+
+if TYPE_CHECKING:
+    from eventrec.v1 import eventrec_pb2 as pb
+
+answers_app = subcommands("List, take back, export or import answers.")
+Photos = list[str] | None
+
+
+def questions(
+    paths: Annotated[Photos, typer.Argument(metavar="[PATH]...", help="Only albums here.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=100, metavar="N", help="How many.")] = 10,
+    as_json: AsJson = False,
+) -> None:
+    """List the albums whose answers would teach most."""
+    with connect() as client:
+        from eventrec.v1 import eventrec_pb2 as pb
+
+        request = pb.ListQuestionsRequest(page=pb.Page(size=limit), uris=map(uri_of, paths or ()))
+        asked = client.call(client.stub.ListQuestions, request).questions
+    if as_json:
+        each: list[documents.Document] = [
+            documents.explanation(question.explanation) | {"reason": question.reason} for question in asked
+        ]
+        print_json({"questions": [document.pop("album") | document for document in each]})
+    elif asked:
+        albums = [(question.explanation.album, question.reason) for question in asked]
+        rows = [(album.id, str(album.photos), dates_of(album), place_of(album), reason) for album, reason in albums]
+        print(table(("Album", "Photos", "Date", "Folder", "Question"), rows, right={1}), end="\n\n")
+        print("Answer with `eventrec label ALBUM EVENT|none`, or see the photos with `eventrec review`.")
+    else:
+        print("No questions.")
+
+
+def label(
+    path: AlbumPath,
+    event: Annotated[str, typer.Argument(metavar="EVENT|none", help="An event's id or name.")],
+    typical: Annotated[Photos, typer.Option(metavar="PHOTO", help="Shows the event well. May be repeated.")] = None,
+    irrelevant: Annotated[Photos, typer.Option(metavar="PHOTO", help="Teaches nothing. May be repeated.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say what an album is. It is retagged at once."""
+    marks = {"typical_uris": map(uri_of, typical or ()), "irrelevant_uris": map(uri_of, irrelevant or ())}
+    _answer(path, as_json, event=readable(event), **marks)
+
+
+def skip(path: AlbumPath, as_json: AsJson = False) -> None:
+    """Stop asking about an album."""
+    _answer(path, as_json, skip=True)
+
+
+def split(photo: Annotated[str, typer.Argument(metavar="PHOTO")], as_json: AsJson = False) -> None:
+    """Start a new album at this photo."""
+    _answer(photo, as_json, split_at_uri=uri_of(photo))
+
+
+def join(path: AlbumPath, other: AlbumPath, as_json: AsJson = False) -> None:
+    """Make two albums one."""
+    _answer(path, as_json, join=album_ref(other))
+
+
+@answers_app.callback(invoke_without_command=True)
+def list_answers(context: typer.Context, as_json: AsJson = False) -> None:
+    if context.invoked_subcommand:
+        return
+    with connect() as client:
+        from eventrec.v1 import eventrec_pb2 as pb
+
+        answers = [
+            each for page in client.pages(client.stub.ListAnswers, pb.ListAnswersRequest()) for each in page.answers
+        ]
+    if as_json:
+        print_json({"answers": list(map(documents.answer, answers))})
+    else:
+        rows = [(answer.id, answer.event or answer.kind, _folders(answer)) for answer in answers]
+        print(table(("Id", "Answer", "Folder"), rows) if rows else "No answers yet.")
+
+
+@answers_app.command()
+def retract(
+    answer_id: Annotated[str, typer.Argument(metavar="[ID]", help="By default, the latest.", show_default=False)] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Take an answer back."""
+    with connect() as client:
+        from eventrec.v1 import eventrec_pb2 as pb
+
+        latest = client.call(client.stub.ListAnswers, pb.ListAnswersRequest(page=pb.Page(size=1))).answers
+        answer_id = readable(answer_id) or next((answer.id for answer in latest), "")
+        answer = client.call(client.stub.RetractAnswer, pb.RetractAnswerRequest(id=answer_id, wait=True))
+    _show(answer, "Taken back", as_json)
+
+
+@answers_app.command()
+def export(file: Path, as_json: AsJson = False) -> None:
+    """Write the answers and your events to a new JSON file."""
+    _transfer("ExportAnswers", "Exported", file, as_json)
+
+
+@answers_app.command("import")
+def import_(file: Path, as_json: AsJson = False) -> None:
+    """Add the answers and events of an exported file."""
+    _transfer("ImportAnswers", "Imported", file, as_json)
+
+
+def _answer(path: str, as_json: bool, **fields: Any) -> None:
+    with connect() as client:
+        from eventrec.v1 import eventrec_pb2 as pb
+
+        answer = client.call(client.stub.AnswerAlbum, pb.AnswerAlbumRequest(album=album_ref(path), wait=True, **fields))
+    _show(answer, "Noted", as_json)
+
+
+def _show(answer: "pb.Answer", verb: str, as_json: bool) -> None:
+    if as_json:
+        print_json({"answer": documents.answer(answer), "problems": list(map(documents.problem, answer.problems))})
+    else:
+        print(f"{verb}: {answer.event or answer.kind} for {_folders(answer)}.")
+    finish(answer.problems)
+
+
+def _transfer(call: str, verb: str, file: Path, as_json: bool) -> None:
+    with connect() as client:
+        from eventrec.v1 import eventrec_pb2 as pb
+
+        moved: pb.TransferResponse = client.call(getattr(client.stub, call), pb.TransferRequest(uri=uri_of(file)))
+    if as_json:
+        print_json({"answers": moved.answers, "events": moved.events})
+    else:
+        print(f"{verb} {count(moved.answers, 'answer')} and {count(moved.events, 'event')}.")
+
+
+def _folders(answer: "pb.Answer") -> str:
+    return ", ".join(map(shown_path, answer.folder_uris[:2])) + (", …" if len(answer.folder_uris) > 2 else "")
