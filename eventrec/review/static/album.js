@@ -75,13 +75,13 @@ export function albumScreen(card, corner, on) {
 function standing(album) {
   if (album.source === "user") return `You answered: ${eventName(album.event)}.`;
   if (album.erased) return `Another program removed the tag from ${count(album.erased, "file")}.`;
-  if (album.event) return `eventrec says ${eventName(album.event)}, and is ${percent(album.confidence)} sure.`;
+  if (album.event) return `Recognised as ${eventName(album.event)}.`;
   if (album.stray) return "Everyday photos between two occasions. They get no tag.";
   return album.candidates.length ? "No guess is sure enough for a tag." : "These photos have not been looked at yet.";
 }
 
 function guessButton({ candidate, objects, scenes, hints }, key, isCurrent, onclick) {
-  const seen = [...new Set([...objects.slice(0, 3), ...scenes.slice(0, 2)])];
+  const seen = [...objects.slice(0, 2), ...scenes.slice(0, 2)].map((name) => name.replace(/^an? /, ""));
   return el(
     "button.guess",
     { onclick, "aria-keyshortcuts": key, "aria-current": isCurrent && "true" },
@@ -89,7 +89,7 @@ function guessButton({ candidate, objects, scenes, hints }, key, isCurrent, oncl
     el("b", {}, candidate.name, isCurrent && icon("check")),
     el("span.share", {}, percent(candidate.probability)),
     meter(candidate.probability),
-    seen.length > 0 && el("small", {}, dotted(...seen)),
+    seen.length > 0 && el("small", {}, [...new Set(seen)].join(", ")),
     hints.map((hint) => el("small.also", {}, hint)),
   );
 }

@@ -15,7 +15,8 @@ export const fileName = (uri) => pathOf(uri).split("/").at(-1) || "/";
 
 export const count = (number, noun) => `${Number(number).toLocaleString()} ${noun}${Number(number) === 1 ? "" : "s"}`;
 
-export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
+/** Never 0% or 100%: the model is not certain, and work that shows is not finished. */
+export const percent = (share) => (share < 0.005 ? "<1%" : `${Math.min(99, Math.round(100 * share))}%`);
 
 // A camera's clock has no zone. Read as UTC and shown as UTC, it comes out unchanged.
 export const moment = (time) => new Date(`${time}Z`);

@@ -135,15 +135,17 @@ function searchField(text) {
 /** Pagers append up to `size` more albums to `results`, and resolve to whether any are left. */
 function albumPager({ event, year }, results) {
   let token = "";
-  let heading, grid;
+  let lastYear;
+  const grid = el("ul.cards.by-year");
+  fill(results, grid);
   return async (size) => {
     const page = await rpc("ListAlbums", { event, since: year, until: year, page: { size, token } });
     for (const album of page.albums) {
       const itsYear = album.start.slice(0, 4) || "Undated";
-      if (itsYear !== heading) results.append(el("h2", {}, (heading = itsYear)), (grid = el("ul.cards")));
-      grid.append(albumCard(album, album.cover));
+      grid.append(el("li", {}, itsYear !== lastYear && el("h2", {}, itsYear), albumCard(album, album.cover)));
+      lastYear = itsYear;
     }
-    if (!grid) fill(results, state("photo", "No albums here", "Choose another event or year."));
+    if (!lastYear) fill(results, state("photo", "No albums here", "Choose another event or year."));
     return Boolean((token = page.nextPageToken));
   };
 }
@@ -161,7 +163,7 @@ function searchPager(text, results) {
             el("code", {}, "eventrec tag --complete"),
           ]
         : `Searched all ${count(total, "photo")}. The best matches come first.`;
-    grid.append(...albums.map((match) => albumCard(match.album, match.best)));
+    grid.append(...albums.map((match) => el("li", {}, albumCard(match.album, match.best))));
     if (!grid.children.length) fill(results, state("search", "Nothing found", reach));
     else if (!token) fill(results, el("p.muted", {}, reach), grid);
     return albums.length === size && Boolean((token = nextPageToken));
@@ -177,15 +179,11 @@ function albumCard(album, cover) {
   const sureness = album.source === "user" ? icon("check") : album.event && el("small", {}, percent(album.confidence));
   const title = album.source === "user" && "Your answer";
   return el(
-    "li",
-    {},
-    el(
-      "a.card",
-      { href, onclick },
-      picture(cover, "small"),
-      el(album.event ? "span.badge" : "span.badge.none", { title }, el("span", {}, eventName(album.event)), sureness),
-      el("b", {}, albumName(album)),
-      el("small", {}, dotted(days(album), count(album.photos, "photo"))),
-    ),
+    "a.card",
+    { href, onclick },
+    picture(cover, "small"),
+    el(album.event ? "span.badge" : "span.badge.none", { title }, el("span", {}, eventName(album.event)), sureness),
+    el("b", {}, albumName(album)),
+    el("small", {}, dotted(days(album), count(album.photos, "photo"))),
   );
 }

@@ -59,7 +59,7 @@ async function nothingToAsk(deck, done) {
   let element;
   if (deck.isChosen) element = state("check", "That was the last album", `${thanks}Press Done to finish.`, ...actions);
   else if (pending > 0) element = state("photo", "Still indexing", "Questions will appear here.", actions[1]);
-  else if (albums > 0) element = state("check", "No questions", `${thanks}Nothing else is in doubt.`, ...actions);
+  else if (albums > 0) element = state("check", "No questions", `${thanks}No album needs an answer now.`, ...actions);
   else element = emptyLibrary();
   return { element, isLive: !deck.isChosen };
 }
