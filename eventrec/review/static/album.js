@@ -7,6 +7,9 @@ import { albumName, count, days, dotted, hours, pathOf, percent, whereabouts } f
 import { chooseNeighbour } from "./join.js";
 import { photoPane } from "./photos.js";
 
+/** A best guess below this is not highlighted. */
+const LIKELY = 0.25;
+
 /**
  * `card` is {explanation, reason, marks}. `on.label(answer, text)` gets an event, and `on.skip()` is optional.
  * `on.reshape(answer, text, uris, gone)` gets a split or a join, a photo of each album that results, and the other
@@ -83,7 +86,7 @@ function standing(album) {
 function guessButton({ candidate, objects, scenes, hints }, key, isCurrent, onclick) {
   const seen = [...objects.slice(0, 2), ...scenes.slice(0, 2)].map((name) => name.replace(/^an? /, ""));
   return el(
-    "button.guess",
+    key === 1 && candidate.probability >= LIKELY ? "button.guess.likely" : "button.guess",
     { onclick, "aria-keyshortcuts": key, "aria-current": isCurrent && "true" },
     kbd(String(key)),
     el("b", {}, candidate.name, isCurrent && icon("check")),
