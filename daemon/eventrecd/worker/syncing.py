@@ -129,6 +129,7 @@ def _store(index: Index, folder_id: int, file: Unread, reading: Reading | Failur
     known = file.known
     if known is None:
         name = file.entry.name
+        columns["due"] = columns.get("written")  # or a rebuilt index would have the hosts' plugins detach it
         index.insert("files", folder_id=folder_id, name=os.fsencode(name), video=kind_of(name) is Kind.VIDEO, **columns)
     else:
         if columns.get("fingerprint", known["fingerprint"]) != known["fingerprint"]:

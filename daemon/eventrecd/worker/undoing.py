@@ -17,9 +17,19 @@ from eventrecd.worker.writing import READ_ONLY, plans_in, record_edit
 
 
 def undo(shop: Workshop, job: Undo) -> Done:
-    index = shop.index
+    index, albums = shop.index, albums_at(shop.index, job.paths)
     shop.begin("Removing tags")
     _hold_back(shop, job)
+    try:
+        return _untag(shop, job)
+    finally:  # last, since a host's plugin then rewrites the same sidecars
+        with index.transaction():
+            for album_id in index.column(f"SELECT id FROM albums WHERE {albums.sql}", *albums.values):
+                index.update("albums", album_id, erased=0, revision=index.next_revision())
+
+
+def _untag(shop: Workshop, job: Undo) -> Done:
+    index = shop.index
     problems: list[Problem] = []
     targets = (target for path in job.paths for target in _targets(shop, path, problems))
     results = shop.lanes.map(edit_sidecars, targets, lambda target: (*target, None), check=shop.check, batch=16)
@@ -39,14 +49,12 @@ def undo(shop: Workshop, job: Undo) -> Done:
 def _hold_back(shop: Workshop, job: Undo) -> None:
     """Marks the files themselves, so that they stay untagged when they move."""
     index = shop.index
-    below, albums = folders_under(job.paths), albums_at(index, job.paths)
+    below = folders_under(job.paths)
     hold = "UPDATE files SET undone_at = ?, due = NULL, erased = 0, sidecar_problem = NULL WHERE"
     with index.transaction():
         index.execute(f"{hold} folder_id IN ({below.sql})", [job.asked_at, *below.values])
         for file in filter(None, (file_at(index, path) for path in job.paths)):
             index.execute(f"{hold} id = ?", [job.asked_at, file["id"]])
-        for album_id in index.column(f"SELECT id FROM albums WHERE {albums.sql}", *albums.values):
-            index.update("albums", album_id, erased=0, revision=index.next_revision())
 
 
 def _targets(shop: Workshop, path: str, problems: list[Problem]) -> Iterator[tuple[str, Plan]]:

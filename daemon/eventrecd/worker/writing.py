@@ -22,6 +22,7 @@ from eventrecd.worker.syncing import FILES_A_COMMIT, compare, sidecars_digest
 from eventrecd.worker.workshop import Workshop
 
 READ_ONLY = "The folder is read-only. Allow writing to it and run again."
+_SET_DUE = "UPDATE files SET due = ? WHERE id = ?"
 
 
 class _Folder(NamedTuple):
@@ -46,16 +47,21 @@ class Writer:
         albums = [
             index.row("SELECT id, tag, erased FROM albums WHERE id = ? AND unwritten", each) for each in album_ids
         ]
-        edits, reachable = [], []
+        edits, reachable, dues = [], [], {}
         with index.transaction():
             for album in filter(None, albums):
                 files = index.rows(f"{FILES} WHERE album_id = ?", album["id"])
-                needed = self._record_dues(album["id"], files, album["tag"])
+                needed, dues[album["id"]] = self._plan(files, album["tag"])
                 edits += needed
                 if all(os.path.isdir(folder) for folder in {file["path"] for file, _ in needed}):
                     reachable.append(album["id"])
         self._edit(edits)
         with index.transaction():
+            # Only now: a host's plugin acts on these at once, and must not write a sidecar while we do.
+            for album_id, changed in dues.items():
+                index.executemany(_SET_DUE, changed)
+                if changed:
+                    index.update("albums", album_id, revision=index.next_revision())
             index.executemany(
                 "UPDATE albums SET unwritten = 0, erased = (SELECT count(*) FROM files WHERE album_id = albums.id "
                 "AND erased AND due IS NOT NULL) WHERE id = ?",
@@ -67,17 +73,18 @@ class Writer:
         index = self._shop.index
         lone_videos = index.rows(f"{FILES} WHERE album_id IS NULL AND video AND written IS NOT NULL")
         with index.transaction():
-            edits = self._record_dues(None, lone_videos, None)
+            edits, changed = self._plan(lone_videos, None)
+            index.executemany(_SET_DUE, changed)
         self._edit(edits)
         for path in self._written_folders:
             listing = list_folder(os.fsdecode(path), self._shop.exclusions)
             if not listing.error and not any(compare(self._shop, listing)):
                 index.execute("UPDATE folders SET digest = ? WHERE path = ?", [listing_digest(listing), path])
 
-    def _record_dues(
-        self, album_id: str | None, files: list[sqlite3.Row], tag: str | None
-    ) -> list[tuple[sqlite3.Row, str | None]]:
-        """Note the tag that each file should have, and return those whose sidecars must change for it."""
+    def _plan(
+        self, files: list[sqlite3.Row], tag: str | None
+    ) -> tuple[list[tuple[sqlite3.Row, str | None]], list[tuple[str | None, int]]]:
+        """The files whose sidecars must change, with their tags; and the new values for _SET_DUE."""
         index, choices = self._shop.index, self._shop.conditions.choices
         rules = {
             path: (
@@ -99,10 +106,7 @@ class Writer:
                 edits.append((file, due))
             elif due is None and file["sidecar_problem"] and not file["sidecars"]:
                 index.update("files", file["id"], sidecar_problem=None)
-        index.executemany("UPDATE files SET due = ? WHERE id = ?", changed)
-        if changed and album_id:
-            index.update("albums", album_id, revision=index.next_revision())
-        return edits
+        return edits, changed
 
     def _edit(self, edits: Iterable[tuple[sqlite3.Row, str | None]]) -> None:
         shop, planned, refused = self._shop, [], []
