@@ -68,7 +68,7 @@ def measure(samples: Samples) -> list[list[str]]:
         timed("Judge 8 photos", lambda: untaught.judge(small)),
         timed("Judge 2,000 photos", lambda: untaught.judge(large)),
         timed("Judge 20,000 photos", lambda: untaught.judge(huge)),
-        timed("Import scikit-learn, fit 100 answers, judge 2,000 albums of 30 photos", judge_again, runs=1),
+        timed("Fit 100 answers, judge 2,000 albums of 30 photos", judge_again, runs=1),
         timed("Fit 100 answers", lambda: Recogniser(catalogue, samples.space, lessons=lessons)),
         timed("Fit 2,000 answers", lambda: Recogniser(catalogue, samples.space, lessons=every_lesson), runs=1),
         timed("Choose 20 questions among 2,000 albums", lambda: ask(2000)),

@@ -14,6 +14,7 @@ from accuracy_albums import ACCEPTED, Samples, album_of, arguments, load_samples
 from eventrec.arrays import unit
 from eventrec.evaluation.albums import Album
 from eventrec.evaluation.report import judge_all
+from eventrec.recognition import fitting
 from eventrec.recognition import teaching as weights
 from eventrec.recognition.catalogue import NO_EVENT, Event, load_catalogue
 from eventrec.recognition.questions import choose_questions
@@ -48,23 +49,30 @@ def teaching(samples: Samples, seeds: int) -> None:
         cut = samples.cut(random)
         own = {name: [album_of(name, [MEANINGLESS[name]], photos) for photos in cut[name]] for name in cut}
         known = {name: [album_of(name, ACCEPTED[name], photos) for photos in cut[name]] for name in cut}
-        for title, each, wrong in (
-            ("one album each", 1, 0),
-            ("one album each, one answer in 14 wrong", 1, 1),
-            ("three albums each", 3, 0),
-            ("three albums each, one answer in ten wrong", 3, 4),
+        strays = np.concatenate([album.evidence.embeddings for album in samples.unrelated])
+        noisy = {n: [album_of(n, [MEANINGLESS[n]], photos, pick(random, strays, 5)) for photos in cut[n]] for n in cut}
+        for title, source, each, wrong in (
+            ("one album each", own, 1, 0),
+            ("one album each, one answer in 14 wrong", own, 1, 1),
+            ("three albums each", own, 3, 0),
+            ("three albums each, one answer in ten wrong", own, 3, 4),
+            ("three albums each, 40% irrelevant photos", noisy, 3, 0),
         ):
-            answers = [album for albums in own.values() for album in albums[: min(each, len(albums) - 1)]]
-            others = [album for albums in own.values() for album in albums[min(each, len(albums) - 1) :]]
+            answers = [album for albums in source.values() for album in albums[: min(each, len(albums) - 1)]]
+            others = [album for albums in source.values() for album in albums[min(each, len(albums) - 1) :]]
             for index in random.permutation(len(answers))[:wrong]:
                 mistakes = [event for event in MEANINGLESS.values() if event not in answers[index].events]
                 answers[index] = replace(answers[index], events=(str(random.choice(mistakes)),))
             recogniser = taught_by(samples, answers)
             results[title].append(right(recogniser, others))
-            for part in ("_GRAPHICAL", "_SELECTION") if each == 3 else ():
-                with patch.object(weights, part, 0):
-                    results[f"{title}, without {part[1:].lower()}"].append(right(recogniser, others))
-            if not wrong:
+            if each == 3:
+                with patch.object(weights, "_GRAPHICAL", 0):
+                    results[f"{title}, without the graphical model"].append(right(recogniser, others))
+                selects = isinstance(samples.space, fitting._BLEND_SELECTS_IN)
+                with patch.object(fitting, "_BLEND_SELECTS_IN", () if selects else object):
+                    variant = f"{title}, {'without' if selects else 'with'} selection"
+                    results[variant].append(right(taught_by(samples, answers), others))
+            if source is own and not wrong:
                 changes[f"14 events, {title}; unrelated real albums"].append(change(recogniser, samples.unrelated))
         names = list(random.permutation(list(cut)))
         recogniser = taught_by(samples, [own[name][0] for name in names[:7]])

@@ -16,8 +16,10 @@ from eventrec.recognition.pictures import Pictures
 from eventrec.recognition.prompts import Prompts
 from eventrec.recognition.selection import Classifier, fit_selection
 from eventrec.recognition.teaching import Answers, Example, seeded, study
-from eventrec.vision.space import Space, TextSpace
+from eventrec.vision.space import ImageNetSpace, Space, TextSpace
 
+_BLEND_SELECTS_IN = (ImageNetSpace,)
+"""With SigLIP, selection measures as no gain, and importing scikit-learn would cost every run a second."""
 _MOST_SELECTION_ALBUMS = 16
 """Of each event, the last given. An SVM's cost grows with the square of its photos."""
 
@@ -39,6 +41,7 @@ def fit_models(catalogue: Catalogue, space: Space, method: str, lessons: Sequenc
     graphical = _graphical(vocabulary, examples)
     described = [bool(row.any()) for row in vocabulary.expected]
     taught = {example.event for example in examples}
+    graphical_recipe = pictures.GRAPHICAL if isinstance(space, TextSpace) else pictures.GRAPHICAL_ON_IMAGENET
 
     if method == "prompts":
         if not isinstance(space, TextSpace):
@@ -51,10 +54,10 @@ def fit_models(catalogue: Catalogue, space: Space, method: str, lessons: Sequenc
 
     if method == "graphical":
         known = [is_described or column in taught for column, is_described in enumerate(described)]
-        return Models(vocabulary, graphical, Pictures(catalogue, pictures.GRAPHICAL, known, graphical))
+        return Models(vocabulary, graphical, Pictures(catalogue, graphical_recipe, known, graphical))
 
-    classifier = _classifier(examples, graphical)
     if method == "selection":
+        classifier = _classifier(examples, graphical)
         if classifier is None:
             raise EventrecError(
                 "The method 'selection' learns from your answers, and needs them for at least two different events. "
@@ -70,11 +73,12 @@ def fit_models(catalogue: Catalogue, space: Space, method: str, lessons: Sequenc
     if isinstance(space, TextSpace):
         model = Pictures(catalogue, pictures.BLEND, described, untaught, Prompts(catalogue, space))
     else:
-        model = Pictures(catalogue, pictures.GRAPHICAL, described, untaught)
+        model = Pictures(catalogue, graphical_recipe, described, untaught)
     if not examples:
         return Models(vocabulary, graphical, model)
     sights = [example.sight for example in examples]
     verdicts = np.stack([model.probabilities(s.mean(model.support(s)), float(s.votes.sum())) for s in sights])
+    classifier = _classifier(examples, graphical) if isinstance(space, _BLEND_SELECTS_IN) else None
     return Models(vocabulary, graphical, model, Answers(examples, verdicts, graphical, classifier))
 
 

@@ -37,6 +37,7 @@ class Recipe:
 BLEND = Recipe(shares=1.0, composition=0.6, graphical=0.1, everyday=-0.5, strays=4.2)
 PROMPTS = Recipe(shares=5.0, sharpness=1.1, everyday=-1.0, strays=2.5)
 GRAPHICAL = Recipe(graphical=0.5, everyday=3.0)
+GRAPHICAL_ON_IMAGENET = Recipe(graphical=0.5, sharpness=1.3, everyday=3.0, strays=4.0)
 SELECTION = Recipe(selection=3.0)
 
 

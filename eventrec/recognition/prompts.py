@@ -33,7 +33,7 @@ class Prompts:
 
     def log_likelihood(self, shares: Floats) -> Floats:
         """(photos, classes): how well each photo fits into an album of each class."""
-        return np.log(shares @ self._composition.T).astype(np.float32)
+        return np.asarray(np.log(shares @ self._composition.T), dtype=np.float32)
 
 
 def composition(catalogue: Catalogue) -> Floats:

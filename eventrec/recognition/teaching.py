@@ -22,7 +22,7 @@ from eventrec.recognition.sight import Sight, see
 _MOST_PHOTOS = 100
 _MOST_SEEDS = 5
 
-_ALIKE = 0.71
+_ALIKE = 0.72
 """The resemblance at which the answers and the catalogue weigh the same."""
 _GATE = 60.0
 """How steeply the answers take over around ``_ALIKE``."""

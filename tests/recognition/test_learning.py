@@ -10,7 +10,17 @@ from eventrec.recognition.graphical import Variant, fit_graphical
 from eventrec.recognition.questions import choose_questions
 from eventrec.recognition.recogniser import Recogniser
 from eventrec.recognition.teaching import seeded, study
-from tests.recognition.spaces import CATALOGUE, DIMENSIONS, TEXT, VOCABULARY, album, photos_of, showing
+from tests.recognition.spaces import (
+    CATALOGUE,
+    DIMENSIONS,
+    IMAGENET,
+    LABELS,
+    TEXT,
+    VOCABULARY,
+    album,
+    photos_of,
+    showing,
+)
 
 LOOKS = {"x": ["a kayak", "white water"], "y": ["a bowling ball", "a bowling alley"], "z": ["a cactus", "a cave"]}
 OWN = CATALOGUE.customised([Event(name, name) for name in LOOKS], ())
@@ -28,6 +38,15 @@ def taught(*lessons, method="blend"):
 def test_one_album_teaches_an_event_without_a_description(method):
     recogniser = taught(*(Lesson(like(name, 0), name) for name in LOOKS), method=method)
     assert [recogniser.judge(like(name, 1)).candidates[0][0] for name in LOOKS] == list(LOOKS)
+
+
+def test_a_cnn_learns_too():
+    def photos(label, seed):
+        return album(showing([label], 8, seed))
+
+    lessons = [Lesson(photos(LABELS[2], 0), "x"), Lesson(photos(LABELS[3], 0), "y")]
+    recogniser = Recogniser(OWN, IMAGENET, lessons=lessons)
+    assert [recogniser.judge(photos(label, 1)).event for label in LABELS[1:4]] == [None, "x", "y"]
 
 
 def test_a_single_answer_is_enough_and_is_given_as_a_reason():
