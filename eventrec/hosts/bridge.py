@@ -11,7 +11,7 @@ from eventrec.hosts.lines import Records, Reply
 from eventrec.hosts.wording import confirmed_event, counted, details, headline
 from eventrec.photos.kinds import kind_of
 from eventrec.progress import Progress
-from eventrec.uris import path_of, readable
+from eventrec.uris import path_of, readable, uri_of
 from eventrec.v1 import eventrec_pb2 as pb
 from eventrec.xmp.darktable import LEFT_TO_PLUGIN
 
@@ -77,7 +77,9 @@ class Bridge:
 
     def question(self) -> None:
         """The best question about the host's photos; or, if one is selected, the one after it."""
-        pages = self._client.pages(self._client.stub.ListQuestions, pb.ListQuestionsRequest())
+        folders = self._request.all("folder")
+        request = pb.ListQuestionsRequest(uris=map(uri_of, folders) if len(folders) <= _PATHS_PER_CALL else ())
+        pages = self._client.pages(self._client.stub.ListQuestions, request)
         asked = {
             question.explanation.album.id: question.reason
             for page in pages
@@ -108,7 +110,7 @@ class Bridge:
     def _photos(self) -> list[str]:
         if not self._selection:
             raise InvalidInput("Select a photo first.")
-        if photos := [path for path in self._selection if kind_of(path) and os.path.isfile(path)]:
+        if photos := [path for path in self._selection if kind_of(path) is not None and os.path.isfile(path)]:
             return photos
         raise InvalidInput("The selected files are offline, or are not photos that eventrec can read.")
 

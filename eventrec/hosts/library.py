@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 
 from eventrec.client.api import Client
 from eventrec.errors import NotFound
@@ -14,17 +14,18 @@ from eventrec.v1 import eventrec_pb2 as pb
 
 
 class Library:
-    """Serves one request. The daemon resolves symbolic links; hosts do not."""
+    """Serves one request. Host and daemon may reach one folder by different symbolic links."""
 
     def __init__(self, client: Client, host_folders: Iterable[str]) -> None:
         self._client = client
         self._host_folders = set(host_folders)
+        self._real = cache(os.path.realpath)
 
     @cached_property
     def _spellings(self) -> dict[str, list[str]]:
         spellings = defaultdict(list)
         for folder in sorted(self._host_folders):
-            spellings[os.path.realpath(folder)].append(folder)
+            spellings[self._real(folder)].append(folder)
         return dict(spellings)
 
     def events(self) -> list[pb.Event]:
@@ -37,11 +38,11 @@ class Library:
         return {f"{root}|{event.name}" for event in self.events()}
 
     def host_has(self, album: pb.Album) -> bool:
-        return any(path_of(uri) in self._spellings for uri in album.folder_uris)
+        return any(self._real(path_of(uri)) in self._spellings for uri in album.folder_uris)
 
     def host_paths(self, uri: str) -> list[str]:
         folder, name = os.path.split(path_of(uri))
-        return [os.path.join(spelling, name) for spelling in self._spellings.get(folder, [folder])]
+        return [os.path.join(spelling, name) for spelling in self._spellings.get(self._real(folder), [folder])]
 
     def photos(self, album_id: str) -> Iterator[tuple[str, pb.Photo]]:
         request = pb.ListPhotosRequest(album=pb.AlbumRef(id=album_id))
@@ -55,7 +56,7 @@ class Library:
         placed: set[str] = set()
         unseen = []
         for path in paths:
-            if path in placed or not kind_of(path):
+            if path in placed or kind_of(path) is None:
                 continue
             try:
                 album_id = self._client.photo(path).album_id

@@ -10,28 +10,38 @@ function catalogue.path_of(image)
   return image.path .. "/" .. image.filename
 end
 
--- The records that tell eventrec of these images and of all film rolls.
-function catalogue.records(images)
+function catalogue.photo_records(images)
   local records = {}
-  for _, film in ipairs(dt.films) do records[#records + 1] = {"folder", film.path} end
-  for _, image in ipairs(images) do records[#records + 1] = {"photo", catalogue.path_of(image)} end
+  for index, image in ipairs(images) do records[index] = {"photo", catalogue.path_of(image)} end
   return records
+end
+
+function catalogue.with_folders(records)
+  for _, film in ipairs(dt.films) do records[#records + 1] = {"folder", film.path} end
+  return records
+end
+
+-- film[n] sorts the whole roll each time. The next id is nearly always the next image, so that is tried first.
+local function images_by_name(film)
+  local by_name, image = {}, nil
+  for index = 1, #film do
+    image = image and dt.database.get_image(image.id + 1)
+    if not image or image.film.id ~= film.id then image = film[index] end
+    local name = image.filename
+    by_name[name] = by_name[name] or {}
+    table.insert(by_name[name], image)
+  end
+  return by_name
 end
 
 -- Returns a function from a path to its images: the photo and its duplicates. Each film roll is read once.
 local function finder()
-  local films, names = {}, {}
+  local films, contents = {}, {}
   for _, film in ipairs(dt.films) do films[film.path] = film end
   return function(path)
     local folder, name = path:match("^(.*)/(.*)$")
-    if not names[folder] then
-      names[folder] = {}
-      for _, image in ipairs(films[folder] or {}) do
-        names[folder][image.filename] = names[folder][image.filename] or {}
-        table.insert(names[folder][image.filename], image)
-      end
-    end
-    return names[folder][name] or {}
+    contents[folder] = contents[folder] or films[folder] and images_by_name(films[folder]) or {}
+    return contents[folder][name] or {}
   end
 end
 
@@ -64,6 +74,7 @@ end
 
 -- Shows the film rolls of a reply's "reveal" records, and selects those photos.
 function catalogue.reveal(reply)
+  if #reply.reveal == 0 then return end
   local find, images, rules, listed = finder(), {}, {}, {}
   for _, record in ipairs(reply.reveal) do
     for _, image in ipairs(find(record[1])) do
