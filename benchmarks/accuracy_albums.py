@@ -77,11 +77,11 @@ def arguments(description: str | None, backbones: Sequence[str]) -> argparse.Nam
     return parser.parse_args()
 
 
-def load_samples(data: Path, backbone: str, cache: Path | None) -> Samples:
-    network = open_network(backbone)
+def load_samples(data: Path, backbone: str, cache: Path | None, precision: str = "auto") -> Samples:
+    network = open_network(backbone, precision)
     real = [label for label in read_labels(data / "albums", load_catalogue()) if label.scored]
     singles = [Label(name, data / "event-photos" / name, (name,)) for name in ACCEPTED]
-    embeddings = _embeddings(real + singles, network, cache and cache / f"{backbone}.npz")
+    embeddings = _embeddings(real + singles, network, cache and cache / f"{backbone}-{precision}.npz")
     albums = [album_of(label.name, label.events, embeddings[label.name]) for label in real]
     return Samples(network.space, albums, {name: embeddings[name] for name in ACCEPTED})
 

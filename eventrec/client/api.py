@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Self, TypeVar
 
 import grpc
 
-from eventrec.client.launch import Launch
+from eventrec.client.launch import START_SECONDS, Launch
 from eventrec.errors import EventrecError, InvalidInput, NotFound, Unavailable
 from eventrec.home import Home, find_home
 from eventrec.progress import Progress, Report, ignore_progress
@@ -126,8 +127,12 @@ class Client:
         return self.call(self.stub.GetStatus, pb.StatusRequest())
 
     def _reconnect(self) -> None:
-        Launch(self.home).wait()
-        self.stub.GetStatus(pb.StatusRequest(), timeout=10, wait_for_ready=True)
+        """A daemon that is just ending still accepts a connection, so one attempt is not enough."""
+        for _ in range(START_SECONDS):
+            Launch(self.home).wait()
+            with suppress(grpc.RpcError):
+                self.stub.GetStatus(pb.StatusRequest(), timeout=1, wait_for_ready=True)
+                return
 
     def _explained(self, error: grpc.RpcError) -> EventrecError:
         if error.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):

@@ -9,6 +9,9 @@ import openvino
 
 from eventrec.arrays import Floats, Pixels
 
+# The binding sets up its NumPy support on first use, and deadlocks if two threads get there at the same moment.
+openvino.Tensor(np.zeros(1, np.uint8), shared_memory=True).data.sum()
+
 
 def compile_model(model: Any, precision: str, *, threads: int, streams: int, cache: Path | None = None) -> Any:
     """`model` is a file or an OpenVINO model. Short of fp32, floating point is bf16 where the processor has it."""

@@ -37,7 +37,7 @@ class Hints(events.FileSystemEventHandler):
         """`on_hint` gets a folder, and whether more than a sidecar changed. `on_trouble` gets a reason to poll."""
         self._exclusions, self._on_hint, self._on_trouble = exclusions, on_hint, on_trouble
         self._observer = _observer(exclusions, on_trouble)
-        if filesystem := _silent_filesystem(root):
+        if filesystem := silent_filesystem(root):
             on_trouble(f"Changes that other machines make on a {filesystem} mount send no file events.")
         try:
             self._observer.schedule(self, root, recursive=True, event_filter=_KINDS)
@@ -70,7 +70,7 @@ def _observer(exclusions: Exclusions, on_trouble: Callable[[str], None]) -> Base
     return Observer()
 
 
-def _silent_filesystem(root: str, mounts: Path = Path("/proc/self/mounts")) -> str | None:
+def silent_filesystem(root: str, mounts: Path = Path("/proc/self/mounts")) -> str | None:
     """The type of a network filesystem that holds the root, or is mounted below it."""
     if not mounts.exists():
         return None

@@ -11,8 +11,8 @@ from eventrec.vision.backbones import Backbone
 from eventrec.xmp.naming import Plan
 from eventrec.xmp.tag import Tag
 
-MIXED_TAGS = "?"
-"""In place of a tag, where a file's sidecars disagree."""
+UNKNOWN_TAG = "?"
+"""In place of a tag, where a file's sidecars disagree or are being changed."""
 
 
 class Reading(NamedTuple):
@@ -47,7 +47,7 @@ def read_file(path: str, sidecars: Iterable[str]) -> Reading:
             keywords += tags.keywords
             ours.add(tags.ours)
             erased |= tags.erased
-    written = MIXED_TAGS if len(ours) > 1 else next(iter(ours), None)
+    written = UNKNOWN_TAG if len(ours) > 1 else next(iter(ours), None)
     return Reading(facts.fingerprint, facts.capture, tuple(dict.fromkeys(keywords)), written, erased, problem)
 
 

@@ -120,7 +120,7 @@ class Judge:
     def _is_kept_tagged(self, album: sqlite3.Row) -> bool:
         """Whether background work would carry a stored verdict into the sidecars."""
         is_default = self._method_for(album) == (album["method"] or DEFAULT_METHOD)
-        tagged = "SELECT 1 FROM files WHERE album_id = ? AND (allowed_at OR written IS NOT NULL) LIMIT 1"
+        tagged = "SELECT 1 FROM files WHERE album_id = ? AND (allowed_at OR answered_at OR written IS NOT NULL) LIMIT 1"
         return bool(
             self._shop.index.row(tagged, album["id"]) or (not is_default and self._shop.conditions.choices.watched)
         )

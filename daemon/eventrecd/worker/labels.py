@@ -55,7 +55,7 @@ def store_outcome(shop: Workshop, album: sqlite3.Row, columns: dict[str, Any]) -
     """Update an album with these columns and what follows from them. Call it in a transaction."""
     columns = columns | outcome(shop, dict(album) | columns)
     changed = {column: value for column, value in columns.items() if album[column] != value}
-    if changed.keys() & {"tag", "label"}:
+    if changed.keys() & {"tag", "label", "answer_id"}:
         changed |= {"unwritten": 1, "revision": shop.index.next_revision()}
     if changed:
         shop.index.update("albums", album["id"], **changed)
@@ -79,8 +79,8 @@ def _match_answers(shop: Workshop) -> tuple[dict[str, Answer], set[str]]:
 def _albums_of(shop: Workshop, answer: Answer) -> Iterator[tuple[str, bool]]:
     """The albums that an answer is about, each with whether it is the very one for which it was given.
 
-    An album counts if it still has the answer's album id; or if most of its photos are the answer's, as after a split;
-    or if it has most of the answer's photos in the same folder, as when photos were added and the index was lost.
+    An album counts if it has the answer's album id, or if most of its photos are the answer's, as after a split. Ids are
+    lost with the index; so the album that has most of the answer's photos counts too, unless it has swallowed them.
     """
     shared: Counter[str] = Counter()
     fingerprints = {bytes.fromhex(photo) for photo in answer.photos}
@@ -94,7 +94,8 @@ def _albums_of(shop: Workshop, answer: Answer) -> Iterator[tuple[str, bool]]:
         if album := shop.index.row("SELECT photos, folder_uris FROM albums WHERE id = ?", album_id):
             same_id = album_id == answer.album_id
             same_place = not set(album["folder_uris"].split()).isdisjoint(answer.folder_uris)
-            if same_id or 2 * count > album["photos"] or (same_place and 2 * count > len(fingerprints)):
+            is_heir = answer.album_id not in shared and 2 * count > len(fingerprints)
+            if same_id or 2 * count > album["photos"] or (is_heir and (same_place or 4 * count > album["photos"])):
                 yield album_id, same_id or same_place
 
 

@@ -4,8 +4,11 @@ A lane is a thread with a sandbox process. It waits while its sandbox decodes an
 decoding overlaps with inference across lanes, and the number of lanes caps both together.
 """
 
+import faulthandler
+import os
 import subprocess
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -30,6 +33,7 @@ class Lanes:
         self.count = count
         self._pool = ThreadPoolExecutor(count, thread_name_prefix="lane")
         self._local = threading.local()
+        self._in_then: dict[int, float] = {}
         self._keep_open, self._hang_seconds = keep_open, hang_seconds
 
     def map(
@@ -49,7 +53,11 @@ class Lanes:
 
         def run(part: list[Item]) -> list[tuple[Item, Any]]:
             results = self._call(function, [arguments(item) for item in part])
-            return [(item, then(item, result)) for item, result in zip(part, results, strict=True)]
+            self._in_then[threading.get_ident()] = time.monotonic()
+            try:
+                return [(item, then(item, result)) for item, result in zip(part, results, strict=True)]
+            finally:
+                del self._in_then[threading.get_ident()]
 
         remaining = iter(items)
         parts = iter(lambda: list(islice(remaining, batch)), [])
@@ -60,11 +68,20 @@ class Lanes:
                 if not running:
                     return
                 check()
+                self._exit_if_stuck()
                 if wait([running[0]], timeout=0.1).done:
                     yield from running.popleft().result()
         finally:
             # The next job must not find a sidecar being written behind its back.
-            wait([future for future in running if not future.cancel()])
+            started = [future for future in running if not future.cancel()]
+            while wait(started, timeout=1).not_done:
+                self._exit_if_stuck()
+
+    def _exit_if_stuck(self) -> None:
+        """A thread cannot be killed, so the whole worker goes, and the daemon starts another."""
+        if any(time.monotonic() - since > self._hang_seconds for since in list(self._in_then.values())):
+            faulthandler.dump_traceback()
+            os._exit(1)
 
     def _call(self, function: Callable[..., Any], items: list[Arguments]) -> list[Any]:
         outcome = self._exchange(function, items)

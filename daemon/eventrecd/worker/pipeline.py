@@ -73,7 +73,7 @@ def apply(shop: Workshop, job: Apply) -> list[Problem]:
     if job.answered_album:  # an answer also brings back tags that were undone or erased
         with index.transaction():
             index.execute(
-                "UPDATE files SET allowed_at = ?, erased = 0 WHERE album_id = ?", [job.asked_at, job.answered_album]
+                "UPDATE files SET answered_at = ?, erased = 0 WHERE album_id = ?", [job.asked_at, job.answered_album]
             )
             index.update("albums", job.answered_album, unwritten=1)
     before = index.revision()

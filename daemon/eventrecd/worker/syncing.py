@@ -17,11 +17,12 @@ from eventrecd.store.changes import current_listing, has_changed, listing_digest
 from eventrecd.store.choices import is_within
 from eventrecd.store.index import Erased, Index, digest
 from eventrecd.worker.batches import batched, batched_by_weight
-from eventrecd.worker.file_tasks import Reading, read_file
+from eventrecd.worker.file_tasks import UNKNOWN_TAG, Reading, read_file
 from eventrecd.worker.workshop import Workshop
 
 FILES_A_ROUND = 4000
 FILES_A_COMMIT = 500
+_HISTORY = ("album_id", "allowed_at", "answered_at", "undone_at", "erased")
 _GROUPED_BY = ("problem", "fingerprint", *Capture._fields)
 
 
@@ -146,14 +147,16 @@ def _erased(file: Unread, reading: Reading) -> Erased:
         return Erased.TAG_REMOVED
     if known is None or reading.written or reading.sidecar_problem:
         return Erased.NO
-    if known["erased"] or (known["written"] and known["due"]):  # our record went along with the tag
+    if known["erased"] or (
+        known["due"] and known["written"] not in (None, UNKNOWN_TAG)
+    ):  # our record went along with the tag
         return Erased.TAG_REMOVED if file.sidecars else Erased.SIDECAR_DELETED
     return Erased.NO
 
 
 def _depart(index: Index, row: sqlite3.Row) -> None:
     if row["fingerprint"]:
-        kept = ("fingerprint", "name", "album_id", "allowed_at", "undone_at", "erased")
+        kept = ("fingerprint", "name", *_HISTORY)
         index.insert("departed", **{column: row[column] for column in kept}, since=time.time())
     index.update("folders", row["folder_id"], regroup=1)
 
@@ -178,21 +181,18 @@ def _follow_moves(index: Index) -> None:
     """Give each new file the album and the history of a departed one with the same picture."""
     with index.transaction():
         moved = index.rows(
-            f"SELECT new.id, new.fingerprint, new.name FROM {_ARRIVALS} "
+            f"SELECT new.id, new.fingerprint, new.name, new.written, new.erased FROM {_ARRIVALS} "
             "WHERE EXISTS (SELECT 1 FROM departed WHERE fingerprint = new.fingerprint)"
         )
-        for file_id, fingerprint, name in moved:
+        for file_id, fingerprint, name, written, erased in moved:
             origin = index.row(
                 "SELECT rowid, * FROM departed WHERE fingerprint = ? ORDER BY name = ? DESC, since DESC",
                 fingerprint,
                 name,
             )
             if origin:
-                index.execute(
-                    "UPDATE files SET album_id = ?, allowed_at = ?, undone_at = ?, "
-                    "erased = iif(written IS NULL, max(erased, ?), erased) WHERE id = ?",
-                    [origin["album_id"], origin["allowed_at"], origin["undone_at"], origin["erased"], file_id],
-                )
+                history = {column: origin[column] for column in _HISTORY}
+                index.update("files", file_id, **history | ({"erased": erased} if written or erased else {}))
                 index.execute("DELETE FROM departed WHERE rowid = ?", [origin["rowid"]])
 
 

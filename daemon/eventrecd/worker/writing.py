@@ -17,7 +17,7 @@ from eventrecd.store.choices import latest_covering
 from eventrecd.store.index import Erased, file_path
 from eventrecd.store.lookups import FILES
 from eventrecd.worker.batches import batched
-from eventrecd.worker.file_tasks import Edited, edit_sidecars
+from eventrecd.worker.file_tasks import UNKNOWN_TAG, Edited, edit_sidecars
 from eventrecd.worker.syncing import FILES_A_COMMIT, compare, sidecars_digest
 from eventrecd.worker.workshop import Workshop
 
@@ -39,19 +39,20 @@ class Writer:
         self._shop = shop
         self._darktable = DatabaseEdits(darktable_libraries())
         self._folder = lru_cache(maxsize=64)(self._read_folder)
+        self._rules = lru_cache(maxsize=64)(self._read_rules)
         self._written_folders: set[bytes] = set()
 
     def write(self, album_ids: Sequence[str]) -> None:
         """Bring the sidecars of these albums into line with their tags."""
         index = self._shop.index
         albums = [
-            index.row("SELECT id, tag, erased FROM albums WHERE id = ? AND unwritten", each) for each in album_ids
+            index.row("SELECT id, tag, answer_id FROM albums WHERE id = ? AND unwritten", each) for each in album_ids
         ]
         edits, reachable, dues = [], [], {}
         with index.transaction():
             for album in filter(None, albums):
                 files = index.rows(f"{FILES} WHERE album_id = ?", album["id"])
-                needed, dues[album["id"]] = self._plan(files, album["tag"])
+                needed, dues[album["id"]] = self._plan(files, album["tag"], bool(album["answer_id"]))
                 edits += needed
                 if all(os.path.isdir(folder) for folder in {file["path"] for file, _ in needed}):
                     reachable.append(album["id"])
@@ -73,7 +74,7 @@ class Writer:
         index = self._shop.index
         lone_videos = index.rows(f"{FILES} WHERE album_id IS NULL AND video AND written IS NOT NULL")
         with index.transaction():
-            edits, changed = self._plan(lone_videos, None)
+            edits, changed = self._plan(lone_videos, None, is_answered=True)
             index.executemany(_SET_DUE, changed)
         self._edit(edits)
         for path in self._written_folders:
@@ -82,31 +83,36 @@ class Writer:
                 index.execute("UPDATE folders SET digest = ? WHERE path = ?", [listing_digest(listing), path])
 
     def _plan(
-        self, files: list[sqlite3.Row], tag: str | None
+        self, files: list[sqlite3.Row], tag: str | None, is_answered: bool
     ) -> tuple[list[tuple[sqlite3.Row, str | None]], list[tuple[str | None, int]]]:
         """The files whose sidecars must change, with their tags; and the new values for _SET_DUE."""
-        index, choices = self._shop.index, self._shop.conditions.choices
-        rules = {
-            path: (
-                latest_covering(choices.watched, os.fsdecode(path)),
-                latest_covering(choices.undone, os.fsdecode(path)),
-            )
-            for path in {file["path"] for file in files}
-        }
         edits, changed = [], []
         for file in files:
-            watched_since, undone_at = rules[file["path"]]
-            # A tag that is already there was asked for, even if the index has been rebuilt since.
-            allowed_at = max(file["allowed_at"], watched_since, file["written"] is not None)
-            is_allowed = allowed_at > max(file["undone_at"], undone_at, choices.undone.get(file_path(file), 0))
+            is_allowed = self._is_allowed(file, is_answered)
             due = tag if is_allowed else None
             if due != file["due"]:
                 changed.append((due, file["id"]))
-            if is_allowed and due != file["written"] and not (file["erased"] and due):
+            # A tag that was due and is no longer allowed came with an answer that has been taken back.
+            if (is_allowed or file["due"]) and due != file["written"] and not (file["erased"] and due):
                 edits.append((file, due))
             elif due is None and file["sidecar_problem"] and not file["sidecars"]:
-                index.update("files", file["id"], sidecar_problem=None)
+                self._shop.index.update("files", file["id"], sidecar_problem=None)
         return edits, changed
+
+    def _is_allowed(self, file: sqlite3.Row, is_answered: bool) -> bool:
+        """Whether the user's latest word on this file asks for tags."""
+        watched_since, folder_undone_at = self._rules(file["path"])
+        # A tag that is already there was asked for once, even if the index has been rebuilt since.
+        long_ago = file["written"] is not None and not file["answered_at"]
+        asked_at = max(file["allowed_at"], watched_since, file["answered_at"] if is_answered else 0, long_ago)
+        undone = self._shop.conditions.choices.undone
+        return bool(
+            asked_at > max(file["undone_at"], folder_undone_at, undone.get(file_path(file), 0) if undone else 0)
+        )
+
+    def _read_rules(self, path: bytes) -> tuple[float, float]:
+        choices, folder = self._shop.conditions.choices, os.fsdecode(path)
+        return latest_covering(choices.watched, folder), latest_covering(choices.undone, folder)
 
     def _edit(self, edits: Iterable[tuple[sqlite3.Row, str | None]]) -> None:
         shop, planned, refused = self._shop, [], []
@@ -124,6 +130,9 @@ class Writer:
                 self._written_folders.add(file["path"])
         with shop.index.transaction():
             shop.index.executemany("UPDATE files SET sidecar_problem = ? WHERE id = ?", refused)
+            # If we are killed now, the next scan must not take our own removal for another program's.
+            removals = [(UNKNOWN_TAG, file["id"]) for file, _, due in planned if due is None]
+            shop.index.executemany("UPDATE files SET written = ? WHERE id = ?", removals)
         results = shop.lanes.map(
             edit_sidecars,
             planned,

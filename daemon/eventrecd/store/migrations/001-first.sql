@@ -31,6 +31,7 @@ CREATE TABLE files (
     position INTEGER,                      -- of its shot in the album
     is_primary INTEGER NOT NULL DEFAULT 0, -- the file that stands for its shot
     allowed_at REAL NOT NULL DEFAULT 0,    -- when the user last asked for it to be tagged
+    answered_at REAL NOT NULL DEFAULT 0,   -- when they last answered for its album, which also asks for that
     undone_at REAL NOT NULL DEFAULT 0,     -- when the user last asked for its tag to be removed
     due TEXT,                              -- the tag that it should have
     written TEXT,                          -- the tag of ours that its sidecars have
@@ -48,6 +49,7 @@ CREATE TABLE departed (
     name BLOB NOT NULL,
     album_id TEXT,
     allowed_at REAL NOT NULL,
+    answered_at REAL NOT NULL,
     undone_at REAL NOT NULL,
     erased INTEGER NOT NULL,
     since REAL NOT NULL

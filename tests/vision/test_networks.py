@@ -1,0 +1,111 @@
+import os
+import subprocess
+
+import numpy as np
+import pytest
+
+from eventrec.arrays import unit
+from eventrec.vision.backbones import BACKBONES
+from eventrec.vision.network import open_network
+from eventrec.vision.pixels import load_pixels
+from eventrec.vision.prepared import read_manifest
+from tests.driving import EVENTREC
+from tests.pictures import make_album
+
+
+@pytest.fixture(scope="module")
+def network():
+    return open_network(threads=os.cpu_count())
+
+
+def embed(network, paths):
+    return unit(np.stack([network.embed(load_pixels(path, network.backbone)) for path in paths]))
+
+
+@pytest.mark.model
+def test_the_prepared_network_agrees_with_the_published_one_on_real_photos(network, shared):
+    import torch
+    from PIL import Image
+    from transformers import SiglipVisionModel
+
+    paths = sorted(shared.glob("albums/*/001.jpg"))[::2]
+    pixels = np.stack([Image.open(path).convert("RGB").resize((224, 224), Image.Resampling.BILINEAR) for path in paths])
+    with torch.no_grad():
+        published = SiglipVisionModel.from_pretrained(network.manifest.weights)
+        expected = published(torch.from_numpy(pixels).permute(0, 3, 1, 2) / 127.5 - 1).pooler_output.numpy()
+    assert (embed(network, paths) * unit(expected)).sum(axis=1).mean() > 0.97
+
+
+@pytest.mark.model
+def test_text_embeddings_agree_with_the_published_tower(network):
+    import torch
+    from transformers import SiglipTextModel
+
+    texts = [f"Kinder pusten Kerzen aus 🎂 {os.getpid()}", "word " * 200]
+    encoder = network.space.embed_texts
+    with torch.no_grad():
+        tokens = torch.tensor([encoder.token_ids(text) for text in texts])
+        expected = SiglipTextModel.from_pretrained(network.manifest.weights)(tokens).pooler_output.numpy()
+    assert (encoder(texts) * unit(expected)).sum(axis=1).min() > 0.999
+    assert encoder.token_ids("A")[:3] == [235250, 1, 0]  # "a", the end, padding
+
+
+@pytest.mark.model
+def test_the_eight_orientations_give_matching_embeddings(network, shared):
+    embeddings = embed(network, [shared / "formats" / f"orient_{number}.jpg" for number in range(1, 9)])
+    upright = load_pixels(shared / "formats" / "orient_1.jpg", network.backbone)
+    sideways = unit(network.embed(np.ascontiguousarray(np.rot90(upright))))
+    likeness = embeddings @ embeddings[0]  # each picture shows its own digit, so none is identical
+    assert likeness.min() > max(0.93, sideways @ embeddings[0])
+
+
+def test_merging_tokens_keeps_their_weighted_mean_and_merges_twins_first():
+    import torch
+
+    from eventrec.vision.fast_siglip import merge_tokens
+
+    torch.manual_seed(0)
+    distinct = torch.randn(1, 12, 16)
+    tokens = torch.cat([distinct, distinct[:, :4] + 0.01 * torch.randn(1, 4, 16)], dim=1)
+    merged, patches = merge_tokens(tokens, tokens, None, kept=12)
+    assert sorted(patches[0].tolist()) == [1] * 8 + [2] * 4
+    assert torch.allclose((merged * patches[..., None]).sum(1), tokens.sum(1), atol=1e-4)
+    assert merge_tokens(torch.zeros(1, 16, 8), torch.zeros(1, 16, 8), None, kept=12)[0].isfinite().all()
+
+
+@pytest.mark.parametrize(
+    ("int8", "chosen", "said"),
+    [
+        ((0.98, 1), "int8", "int8 (mean cosine 0.980"),
+        ((0.96, 1), "fp32", "int8 disagrees"),
+        ((0.99, 3), "fp32", "slower"),
+    ],
+)
+def test_int8_is_used_only_if_it_agrees_and_is_faster(int8, chosen, said):
+    from eventrec.vision.trials import Trial, fastest_agreeing
+
+    trial, description = fastest_agreeing([Trial("int8", "int8", "model", *int8), Trial("fp32", "fp32", "model", 1, 2)])
+    assert trial.precision == chosen
+    assert said in description
+
+
+@pytest.fixture
+def bare_machine(tmp_path, monkeypatch, home):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    make_album(tmp_path / "album")
+    return lambda: subprocess.run([EVENTREC, "tag", tmp_path / "album"], capture_output=True, text=True)
+
+
+def test_a_first_run_without_a_network_says_what_it_needs(bare_machine):
+    result = bare_machine()
+    assert result.returncode == 1
+    assert "1.5 GB" in result.stderr
+    assert "model_folder" in result.stderr
+    assert read_manifest(BACKBONES["siglip2"], "auto") is None
+
+
+def test_an_incomplete_model_folder_is_named(bare_machine, home, tmp_path):
+    (home / "settings.toml").write_text(f'model_folder = "{tmp_path}"')
+    assert f"{tmp_path} lacks config.json" in bare_machine().stderr
