@@ -60,8 +60,9 @@ def _update_digikam(client: Client, photos: Sequence[str]) -> Iterator[str]:
     if danger:
         yield f"digiKam was not asked to reread the photos: {danger} {_BY_HAND}"
         return
-    for action in ("album_read_metadata", "image_read_metadata"):  # the former does nothing in a search
-        _dbus(service, "/Digikam", "org.kde.KMainWindow.activateAction", f"string:{action}")
+    for action in ("album_read_metadata", "image_read_metadata"):  # some views have no album
+        if "boolean true" in _dbus(service, "/Digikam", "org.kde.KMainWindow.activateAction", f"string:{action}"):
+            return
 
 
 def _stale_tags(client: Client, database: Database, photos: Sequence[str]) -> Iterator[str]:

@@ -16,7 +16,7 @@ def headline(album: pb.Album, events: Sequence[pb.Event]) -> str:
     if album.source == "user":
         return f"{name} (your answer)"
     if album.event:
-        return f"{name} ({album.confidence:.0%} sure)"
+        return f"{name} ({min(album.confidence, 0.99):.0%} sure)"
     if album.stray:
         return "Everyday photos"
     best = album.candidates[0]

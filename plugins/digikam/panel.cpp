@@ -14,6 +14,8 @@ Panel::Panel(QWidget* parent)
     m_events->setEditable(true);
     m_events->setInsertPolicy(QComboBox::NoInsert);
     m_events->lineEdit()->setPlaceholderText("Choose an event, or type a new one");
+    m_events->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_events->setMinimumContentsLength(24);
     m_title->setStyleSheet("font-weight: bold");
 
     auto* const column = new QVBoxLayout(widget());
@@ -22,6 +24,7 @@ Panel::Panel(QWidget* parent)
     for (QLabel* const label : {m_title, m_details, m_status}) {
         label->setTextFormat(Qt::PlainText);
         label->setWordWrap(true);
+        label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred); // or the buttons move with the text
         column->addWidget(label);
     }
     column->addStretch();

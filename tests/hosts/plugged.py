@@ -12,6 +12,8 @@ from pathlib import Path
 
 from tests.pictures import make_album
 
+import platformdirs
+
 from eventrec.uris import uri_of
 from eventrec.v1 import eventrec_pb2 as pb
 from tests.hosts.harness import Darktable, DigiKam, lua_string, require
@@ -48,13 +50,6 @@ end)
 """
 
 
-def daemon_environment():
-    """A daemon that a host starts must find the models that are already downloaded."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    passed = {name: value for name, value in os.environ.items() if name.startswith(("EVENTREC_", "HF_"))}
-    return passed | {"XDG_CACHE_HOME": str(cache)}
-
-
 def album(host, name, seed, count=4):
     folder = host.pictures / name
     return [path.rename(folder / f"{name} {path.name}") for path in make_album(folder, count, seed)]
@@ -72,8 +67,15 @@ def answer(client, path, event):
 
 
 class Plugged:
+    def __init__(self, *arguments, **settings):
+        """A daemon that the host starts is the test's own, and finds the models that are already downloaded."""
+        super().__init__(*arguments, **settings)
+        self.env |= {name: value for name, value in os.environ.items() if name.startswith(("EVENTREC_", "HF_"))}
+        for name in ("eventrec", "huggingface"):
+            (self.home / "cache" / name).symlink_to(platformdirs.user_cache_path(name))
+
     def eventrec(self, *arguments):
-        return self.run(sys.executable, "-m", "eventrec", *arguments, env=daemon_environment())
+        return self.run(sys.executable, "-m", "eventrec", *arguments)
 
     def tags(self, photos):
         """The different sets of tags that these photos have."""
@@ -106,7 +108,7 @@ class PluggedDarktable(Plugged, Darktable):
 
     @contextmanager
     def open(self, *arguments):
-        with self.running(*arguments, env=daemon_environment()) as process:
+        with self.running(*arguments) as process:
             self.wait_for(lambda: self.do("return package.loaded['eventrec.session']") == "true", "the panel")
             yield process
 
@@ -145,11 +147,9 @@ class PluggedDigiKam(Plugged, DigiKam):
 
     def __init__(self):
         defaults = {"Use XMP Sidecar For Reading": "false", "Rescan File If Modified": "false"}
-        opened = {"Selection": FIRST_ALBUM, "CurrentIndex": FIRST_ALBUM}
-        super().__init__({"Metadata Settings": defaults, "AlbumFolderView Sidebar": opened})
-        no_downloads = (
-            "[System]\nenableFaceEngine=false\ndisableFaceEngine=true\nenableAesthetic=false\nenableAutoTags=false\n"
-        )
+        opened = {"Selection": FIRST_ALBUM, "CurrentIndex": FIRST_ALBUM, "InitialAlbumID": FIRST_ALBUM}
+        super().__init__({"Metadata Settings": defaults, "AlbumFolderView Sidebar": opened, "MainWindow": opened})
+        no_downloads = "[System]\nenableFaceEngine=false\nenableAesthetic=false\nenableAutoTags=false\n"
         (self.home / "config" / "digikam_systemrc").write_text(no_downloads)
         if self.account:
             self.account = None
@@ -169,7 +169,7 @@ class PluggedDigiKam(Plugged, DigiKam):
             db.execute(
                 "INSERT INTO Albums(id, albumRoot, relativePath) SELECT ?, id, ? FROM AlbumRoots", (FIRST_ALBUM, place)
             )
-        with self.running(env=daemon_environment()) as process:
+        with self.running() as process:
             self.wait_for(lambda: self.shown(photo.name), "the scan")
             self.wait_for(lambda: self.trigger("selectAll"), "the main window")
             yield process
