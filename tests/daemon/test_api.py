@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from itertools import pairwise
 from pathlib import Path
 
 import grpc
@@ -31,7 +32,7 @@ def test_the_stubs_are_current(tmp_path):
 
 def test_every_call_and_field_is_commented_and_every_call_served():
     lines = [line.strip() for line in (REPOSITORY / "proto/eventrec/v1/eventrec.proto").read_text().splitlines()]
-    for before, line in zip(lines, lines[1:], strict=False):
+    for before, line in pairwise(lines):
         if re.match(r"(rpc|message|service|oneof) |.* = \d+;$", line):
             assert before.startswith("//"), line
     assert set(HANDLERS) == set(pb.DESCRIPTOR.services_by_name["Eventrec"].methods_by_name)

@@ -79,8 +79,8 @@ def _match_answers(shop: Workshop) -> tuple[dict[str, Answer], set[str]]:
 def _albums_of(shop: Workshop, answer: Answer) -> Iterator[tuple[str, bool]]:
     """The albums that an answer is about, each with whether it is the very one for which it was given.
 
-    An album counts if it has the answer's album id, or if most of its photos are the answer's, as after a split. Ids are
-    lost with the index; so the album that has most of the answer's photos counts too, unless it has swallowed them.
+    An album counts if it has the answer's album id, or if most of its photos are the answer's, as after a split. Ids
+    are lost with the index, so the album that has most of the answer's photos counts too, unless it dwarfs them.
     """
     shared: Counter[str] = Counter()
     fingerprints = {bytes.fromhex(photo) for photo in answer.photos}
