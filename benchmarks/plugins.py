@@ -5,6 +5,7 @@ host's database. --digikam-source also times the native digiKam plugin.
 """
 
 import argparse
+import itertools
 import os
 import tempfile
 import time
@@ -19,13 +20,16 @@ IN_DIGIKAM = "SELECT count(*) FROM ImageTags JOIN Tags ON tagid = id WHERE name 
 
 def measure(name, host, client, photos, query):
     client.tag([photos[0].parent], complete=True, dry_run=True)  # so that no embedding competes
-    for change, event in (("first tag", "Wedding"), ("correction", "Skiing"), ("correction", "Hiking")):
+    for former, event in itertools.pairwise(("", "Wedding", "Skiing", "Hiking")):
         start = time.perf_counter()
         client.label(photos[0], event)
-        written = time.perf_counter() - start
+        marks = {"sidecars written": time.perf_counter()}
         host.wait_for(lambda event=event: host.query(query, event) == [(len(photos),)], event)
-        total = time.perf_counter() - start
-        print(f"{name}, {change}, {len(photos)} photos: {total:.2f} s, of which {written:.2f} s in the daemon")
+        marks["tag attached"] = time.perf_counter()
+        if former:
+            host.wait_for(lambda former=former: host.query(query, former) == [(0,)], f"{former} to go")
+            marks["former tag detached"] = time.perf_counter()
+        print(f"{name}, {len(photos)} photos:", ", ".join(f"{what} {at - start:.2f} s" for what, at in marks.items()))
 
 
 def main():

@@ -48,7 +48,7 @@ def uninstall(host: Installation) -> Iterator[str]:
     elif loaders:
         luarc.unlink()
     was_there = loaders or folder.is_dir()
-    for path in _files(host):
+    for path in (*_files(host), folder / "last-import"):
         path.unlink(missing_ok=True)
     with suppress(OSError):  # the user has put something there
         folder.rmdir()

@@ -47,7 +47,7 @@ end
 
 -- Carries out a reply's "tag" records, and returns a "delivered" record for each photo that darktable has.
 function catalogue.apply(reply)
-  local find, ours, tags, delivered = finder(), {}, {}, {}
+  local find, ours, tags, stale, delivered = finder(), {}, {}, {}, {}
   for _, record in ipairs(reply.ours) do ours[record[1]] = true end
   for _, record in ipairs(reply.tag) do
     local path, wanted, former = table.unpack(record)
@@ -59,7 +59,7 @@ function catalogue.apply(reply)
         if name == wanted then
           missing = false
         elseif ours[name] or name == former then
-          image:detach_tag(tag)
+          stale[#stale + 1] = {image, tag}
         end
       end
       if missing then
@@ -69,6 +69,8 @@ function catalogue.apply(reply)
     end
     if #images > 0 then delivered[#delivered + 1] = {"delivered", path, wanted} end
   end
+  -- Last, so that the new tags are there sooner: darktable refreshes its interface after each single change.
+  for _, pair in ipairs(stale) do pair[1]:detach_tag(pair[2]) end
   return delivered
 end
 

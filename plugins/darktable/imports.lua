@@ -6,6 +6,8 @@ local catalogue = require "eventrec.catalogue"
 
 local imports = {}
 
+local MARK_FILE = dt.configuration.config_dir .. "/eventrec/last-import" -- preferences are saved only on a clean exit
+
 local function newest()
   return #dt.database > 0 and dt.database[#dt.database] or nil
 end
@@ -17,8 +19,9 @@ end
 local seen_id
 
 function imports.mark_seen(mark)
-  seen_id = math.tointeger(mark:match("^%d+"))
-  dt.preferences.write("eventrec", "last_import", "string", mark)
+  seen_id = tonumber(mark:match("^%d+"))
+  local file <close> = io.open(MARK_FILE, "wb")
+  if file then file:write(mark) end
 end
 
 -- The photos imported since the last mark, and the mark that covers them.
@@ -32,8 +35,9 @@ function imports.unseen()
 end
 
 -- A mark that does not fit is from another library, whose photos are not new.
-local stored = dt.preferences.read("eventrec", "last_import", "string")
-local id = math.tointeger(stored:match("^%d+") or "")
+local file <close> = io.open(MARK_FILE, "rb")
+local stored = file and file:read("a") or ""
+local id = tonumber(stored:match("^%d+") or "")
 imports.mark_seen(id and mark_of(id > 0 and dt.database.get_image(id) or nil) == stored and stored or mark_of(newest()))
 
 return imports

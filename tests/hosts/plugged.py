@@ -10,13 +10,12 @@ import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from tests.pictures import make_album
-
 import platformdirs
 
 from eventrec.uris import uri_of
 from eventrec.v1 import eventrec_pb2 as pb
 from tests.hosts.harness import Darktable, DigiKam, lua_string, require
+from tests.pictures import make_album
 
 FIRST_ALBUM = 1000
 AWKWARD = 'Zoë\'s "big" $(touch pwned) `id` 100%25'

@@ -1,6 +1,7 @@
 """The Lua plugin in the whole of darktable, with a real daemon."""
 
 import os
+import re
 import sys
 
 import pytest
@@ -18,6 +19,10 @@ WEDDING, SKIING = "Auto Events|Wedding", "Auto Events|Skiing"
 def darktable(client):
     with PluggedDarktable() as host:
         yield host
+
+
+def tree_in(sidecar):
+    return re.findall(r"<rdf:li>(Auto Events\|[^<]*)<", sidecar.read_text().partition("<lr:hierarchicalSubject>")[2])
 
 
 def test_tags_arrive_change_and_go_while_the_users_work_stays(darktable, client):
@@ -64,10 +69,8 @@ def test_tags_arrive_change_and_go_while_the_users_work_stays(darktable, client)
         darktable.press("remove tags")
         assert {darktable.shown(photo.name) == ({mine}, 4, "ours") for photo in photos} == {True}
         assert darktable.shown(photos[0].name, version=1).tags == {mine}
-    for sidecar in photos[0].parent.glob("*.xmp"):
-        text = sidecar.read_text()
-        assert mine in text
-        assert "big" not in text.partition("<dc:subject>")[2].partition("</lr:hierarchicalSubject>")[0]
+        for sidecar in photos[0].parent.glob("*.xmp"):
+            darktable.wait_for(lambda sidecar=sidecar: tree_in(sidecar) == [mine], f"{sidecar} to hold only {mine}")
     assert not list(darktable.home.rglob("pwned"))
 
 
@@ -75,7 +78,9 @@ def test_erased_tags_arrive_at_start_but_detached_ones_stay_off(darktable, clien
     photos = album(darktable, "trip", seed=3)
     darktable.import_photos(*photos)
     answer(client, photos[0].parent, "wedding")
-    darktable.lua("dt.database[1].rating = 3 dt.database[1]:attach_tag(dt.tags.create('Ann'))")
+    sidecar = photos[0].with_name(f"{photos[0].name}.xmp")
+    with darktable.running("--luacmd", "dt = require 'darktable' dt.database[1]:attach_tag(dt.tags.create('Ann'))"):
+        darktable.wait_for(lambda: "Ann" in sidecar.read_text(), "darktable to rewrite the sidecar")
     client.tag([photos[0].parent])
     assert client.photo(photos[0]).erased
 
@@ -83,6 +88,7 @@ def test_erased_tags_arrive_at_start_but_detached_ones_stay_off(darktable, clien
     with darktable.open():
         darktable.wait_for_tags(photos[1:], WEDDING)
         darktable.wait_for_tags(photos[:1], WEDDING, "Ann")
+        darktable.wait_for(lambda: f"<rdf:li>{WEDDING}<" in sidecar.read_text(), "the tag to return to the sidecar")
         darktable.select(photos[1])
         darktable.wait_for_text("Wedding")
         darktable.press("recognise")
@@ -95,7 +101,6 @@ def test_erased_tags_arrive_at_start_but_detached_ones_stay_off(darktable, clien
     with darktable.open():
         darktable.wait_for_tags(later, SKIING)
         assert darktable.shown(photos[1].name).tags == set()
-        assert WEDDING in photos[0].with_name(f"{photos[0].name}.xmp").read_text()
 
 
 def test_new_imports_are_tagged_and_a_question_shows_its_album(darktable, client):

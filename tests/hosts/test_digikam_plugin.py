@@ -84,7 +84,8 @@ def test_the_native_plugin_changes_tags_live_with_default_settings(client):
 
             digikam.keys("alt+shift+x")
             typed = AWKWARD.replace("ë", "e")  # xdotool cannot type accents into Qt
-            digikam.run("xdotool", "type", "--delay", "40", f"{typed}\n")
+            digikam.run("xdotool", "type", "--delay", "40", typed)
+            digikam.keys("Return")
             digikam.wait_for_tags(photos, f"Auto Events|{typed}")
             client.call(client.stub.UpdateEvent, pb.UpdateEventRequest(id=typed, name=AWKWARD))
             digikam.wait_for_tags(photos, f"Auto Events|{AWKWARD}")

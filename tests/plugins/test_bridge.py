@@ -7,10 +7,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from tests.pictures import make_album
 
 from eventrec.hosts.lines import Records, encode
+from tests.driving import run, wait_until_idle
 from tests.hosts.plugged import answer, answers
+from tests.pictures import make_album
 
 pytestmark = pytest.mark.model
 
@@ -99,3 +100,12 @@ def test_a_typed_name_finds_its_event_and_unseen_photos_are_indexed_first(client
     reply = call("correct", *selection, ("event", "  wEdding "))
     assert [tag for _, tag, _ in reply.rows["tag"]] == [WEDDING] * 3
     assert call("show", *selection).first("title") == "Wedding (your answer)"
+
+
+def test_waiting_outlasts_a_stopped_daemon(photos, client):
+    call("record", *(("delivered", photo, WEDDING) for photo in photos))
+    wait_until_idle(client)
+    waiting = start("wait", ("folder", photos[0].parent), ("revision", client.status().revision))
+    run("stop")
+    run("undo", photos[0])
+    assert finish(waiting).rows["tag"] == [[str(photos[0]), "", WEDDING]]
