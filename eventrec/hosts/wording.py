@@ -40,7 +40,8 @@ def details(explanation: pb.Explanation) -> Iterator[str]:
             for label, concepts in (("Objects", guess.objects), ("Scenes", guess.scenes)):
                 if concepts:
                     yield f"{label}: {', '.join(concepts[:_CONCEPTS_SHOWN])}"
-            yield from guess.hints
+            if album.source != "user":  # an answered album would only be found to resemble itself
+                yield from (hint[:1].upper() + hint[1:] for hint in guess.hints)
     others = [guess.candidate for guess in explanation.guesses if guess.candidate.event != shown]
     if likely := [f"{other.name} {other.probability:.0%}" for other in others if other.probability >= 0.01]:
         yield f"Other guesses: {', '.join(likely)}"

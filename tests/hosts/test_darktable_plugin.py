@@ -2,7 +2,9 @@
 
 import os
 import re
+import sqlite3
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -33,6 +35,10 @@ def test_tags_arrive_change_and_go_while_the_users_work_stays(darktable, client)
         image:attach_tag(dt.tags.create("Auto Events|My own"))
     end
     dt.database[1]:duplicate()""")
+    with closing(sqlite3.connect(darktable.library)) as db, db:  # Lua cannot make an edit
+        columns = "imgid, num, module, operation, op_params, enabled, blendop_version, multi_priority, multi_name"
+        db.execute(f"INSERT INTO history({columns}) VALUES(2, 0, 2, 'flip', x'03000000', 1, 1, 0, '')")
+        db.execute("UPDATE images SET history_end = 1 WHERE id = 2")
     mine = "Auto Events|My own"
     darktable.install()
     with darktable.open():
@@ -71,6 +77,8 @@ def test_tags_arrive_change_and_go_while_the_users_work_stays(darktable, client)
         assert darktable.shown(photos[0].name, version=1).tags == {mine}
         for sidecar in photos[0].parent.glob("*.xmp"):
             darktable.wait_for(lambda sidecar=sidecar: tree_in(sidecar) == [mine], f"{sidecar} to hold only {mine}")
+    assert darktable.query("SELECT imgid FROM history WHERE operation = 'flip' AND op_params = x'03000000'") == [(2,)]
+    assert 'darktable:params="03000000"' in photos[1].with_name(f"{photos[1].name}.xmp").read_text()
     assert not list(darktable.home.rglob("pwned"))
 
 
@@ -126,19 +134,24 @@ def test_new_imports_are_tagged_and_a_question_shows_its_album(darktable, client
         darktable.wait_for_tags(new, DOTS)
 
 
-def test_a_shortcut_tags_a_library_without_sidecars(client):
+def test_a_shortcut_tags_a_library_without_sidecars(home):
+    """darktable starts the daemon here, which therefore sees that the library alone holds the ratings."""
     with PluggedDarktable(write_sidecar_files="never") as darktable:
         photos = album(darktable, "trip", seed=7)
         darktable.import_photos(*photos)
-        answer(client, photos[0].parent, "wedding")
+        darktable.lua("for _, image in ipairs(dt.database) do image.rating = 5 end")
         darktable.install()
-        (darktable.config / "shortcutsrc").write_text("F5=lua/eventrec: no event\n")
+        (darktable.config / "shortcutsrc").write_text("F5=lua/eventrec: correct\n")
         with darktable.keyboard(), darktable.open() as process:
-            darktable.wait_for_tags(photos, WEDDING)
             darktable.select(photos[0])
+            darktable.do("widgets.entry.text = 'wedding'")
             darktable.keys("F5")
+            darktable.wait_for_text("Your answer is saved.")
+            darktable.wait_for_tags(photos, WEDDING)
+            assert "problem" not in darktable.panel()
+            assert not list(photos[0].parent.glob("*.xmp"))
+            darktable.press("no event")
             darktable.wait_for_tags(photos)
-            assert answers(client) == ["wedding", "none"]
 
             darktable.keys("ctrl+q")
             assert process.wait(30) == 0
