@@ -173,7 +173,7 @@ def embed(paths: list[Path]) -> Floats:
 
     backbone = BACKBONES[DEFAULT_BACKBONE]
     tower = load_tower(backbone, fetch_weights(backbone, lambda *_: None))
-    return np.stack([tower.embed(load_pixels(path, backbone)) for path in paths])
+    return np.concatenate([tower.embed(np.stack([load_pixels(path, backbone)])) for path in paths])
 
 
 def embeddings_of(paths: list[Path], saved: Path | None) -> Floats:

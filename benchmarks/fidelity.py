@@ -52,9 +52,9 @@ def accuracies(recogniser, samples):
     )
 
 
-def built(samples, size):
-    cut = samples.cut(np.random.default_rng(0), size)
-    return [album_of(name, [name], photos) for name, albums in cut.items() for photos in albums]
+def built(samples, size, cuts=20):
+    cut = (samples.cut(np.random.default_rng(seed), size) for seed in range(cuts))
+    return [album_of(name, [name], photos) for each in cut for name, albums in each.items() for photos in albums]
 
 
 if __name__ == "__main__":

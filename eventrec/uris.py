@@ -23,4 +23,4 @@ def path_of(uri: str) -> str:
 
 def readable(text: str) -> str:
     """Text that holds a path, with undecodable bytes written as \\xNN so that it can be stored, sent and shown."""
-    return os.fsencode(text).decode(errors="backslashreplace")
+    return text.encode(errors="surrogateescape").decode(errors="backslashreplace")

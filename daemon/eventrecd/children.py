@@ -11,8 +11,12 @@ from collections.abc import Sequence
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
-"""So that the threads setting is the only source of parallelism."""
+_ENVIRONMENT = {
+    # The threads setting is to be the only source of parallelism.
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1"),
+    # Huge pages for the weights, and photo-sized buffers that are reused rather than mapped anew each time.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=67108864",
+}
 
 
 class Failure(NamedTuple):
@@ -30,7 +34,7 @@ def spawn(
             [sys.executable, "-P", "-m", module, str(theirs.fileno()), *arguments],
             pass_fds=[theirs.fileno(), *keep_open],
             stdin=subprocess.DEVNULL,
-            env=os.environ | _ONE_THREAD,
+            env=os.environ | _ENVIRONMENT,
             **options,
         )
     return process, Connection(ours.detach())

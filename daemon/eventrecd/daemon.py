@@ -19,7 +19,7 @@ from eventrecd.store.answers import Answer, Answers
 from eventrecd.store.choices import Choices, is_within, load_choices
 from eventrecd.store.index import Index, create_or_migrate, is_damage, set_aside
 from eventrecd.store.lookups import Problem
-from eventrecd.store.totals import has_backlog
+from eventrecd.store.totals import Totals, TotalsCache
 from eventrecd.watching.root import WatchedRoot
 
 log = logging.getLogger(__name__)
@@ -47,6 +47,7 @@ class Daemon:
         self._tasks: set[asyncio.Task[Any]] = set()
         self._backlog: asyncio.Task[Any] | None = None
         self._last_busy = time.monotonic()
+        self._totals = TotalsCache()
         try:
             create_or_migrate(home.index_file)
             self.index = Index(home.index_file)
@@ -68,11 +69,15 @@ class Daemon:
     def has_work(self) -> bool:
         return bool(self._tasks or self.foreman.has_work or any(root.has_work for root in self.roots.values()))
 
+    def totals(self) -> Totals:
+        """While work goes on, they may be a moment old."""
+        return self._totals.get(self.index, self.conditions.online_roots, exact=not self.foreman.has_work)
+
     async def live(self, *, on_demand: bool) -> None:
         """Returns when the daemon is to end."""
         self._watch_roots()
-        if not self.roots and has_backlog(self.index, self.conditions):
-            self.catch_up()
+        if not self.roots:  # a root does so itself, once it is known to be online
+            self.catch_up_if_behind()
         while not self.stopping.is_set():
             self.refresh_settings()
             idle_seconds = self.settings.idle_seconds
@@ -143,7 +148,7 @@ class Daemon:
         self._backlog = self.in_background(self.run(Backlog(retry_sidecars), Priority.BACKLOG))
 
     def catch_up_if_behind(self) -> None:
-        if (not self._backlog or self._backlog.done()) and has_backlog(self.index, self.conditions):
+        if (not self._backlog or self._backlog.done()) and self._is_behind():
             self.catch_up(retry_sidecars=True)
 
     def choose(self, choices: Choices) -> None:
@@ -174,6 +179,15 @@ class Daemon:
         self.index.close()
         self._replace_index()
         self._restart_work()
+
+    def _is_behind(self) -> bool:
+        index, forget_before = self.index, time.time() - self.settings.forget_after_days * 86400
+        return bool(
+            (index.mark("caught up") != self.conditions.key and index.row("SELECT 1 FROM albums LIMIT 1"))
+            or index.row("SELECT 1 FROM folders WHERE regroup LIMIT 1")
+            or index.row("SELECT 1 FROM departed WHERE since < ? LIMIT 1", forget_before)
+            or self.totals().pending
+        )
 
     def _restart_work(self) -> None:
         self.foreman.dismiss()

@@ -46,7 +46,7 @@ def embed_albums(
 
     def embed(path: str) -> Floats | None:
         try:
-            return network.embed(load_pixels(path, network.backbone))
+            return np.squeeze(network.embed([load_pixels(path, network.backbone)]), axis=0)
         except UnreadablePhoto as error:
             problems[path] = str(error)
             return None

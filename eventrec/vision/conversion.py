@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +13,19 @@ from timm.data.imagenet_info import ImageNetInfo
 
 from eventrec.files import write_whole
 from eventrec.vision.backbones import SIDE
-from eventrec.vision.fast_siglip import QUANTISED_MODULES, FastSiglipTower
 from eventrec.vision.reference import SiglipTower, TextTower, Tower
 from eventrec.vision.sample_pictures import sample_pictures
 from eventrec.vision.text import TOKENS
 
 CALIBRATION_PICTURES = 18
+SIGLIP_IN_FLOATING_POINT = (r".*\.embeddings\..*", r".*\.head\..*", r".*\.layers\.(5|8|9|10)\.mlp\.fc2.*")
+"""The first and last steps are little work and would cause much error. In those four layers a few neurons fire a
+hundred times harder than the others, and would use up the whole 8-bit range."""
 
 
 def convert_tower(tower: Tower) -> Any:
-    shape = (1, SIDE, SIDE, 3)
-    return openvino.convert_model(tower.eval(), example_input=torch.zeros(shape, dtype=torch.uint8), input=[shape])
+    example = torch.zeros((2, SIDE, SIDE, 3), dtype=torch.uint8)
+    return openvino.convert_model(tower.eval(), example_input=example, input=[(-1, SIDE, SIDE, 3)])
 
 
 def convert_text_tower(tower: TextTower) -> Any:
@@ -41,17 +42,13 @@ def quantise_tower(tower: Tower, *, seven_bit_weights: bool) -> Any:
     )
     options: dict[str, Any] = {}
     if isinstance(tower, SiglipTower):
-        model = convert_tower(FastSiglipTower(tower))
-        names = [operation.get_friendly_name() for operation in model.get_ops()]
-        exact = [name for name in names if not re.search(QUANTISED_MODULES, name)]
-        options["ignored_scope"] = nncf.IgnoredScope(names=exact, validate=False)
+        options["ignored_scope"] = nncf.IgnoredScope(patterns=list(SIGLIP_IN_FLOATING_POINT))
         options["model_type"] = nncf.ModelType.TRANSFORMER
         # NNCF's default of 0.95 fits the scales to the calibration pictures so closely that other photos are clipped.
         advanced.smooth_quant_alphas = nncf.AdvancedSmoothQuantParameters(matmul=0.5)
         advanced.disable_bias_correction = True
-    else:
-        model = convert_tower(tower)
     pictures = nncf.Dataset(list(sample_pictures(CALIBRATION_PICTURES, seed=0)[:, None]))
+    model = convert_tower(tower)
     return nncf.quantize(model, pictures, subset_size=CALIBRATION_PICTURES, advanced_parameters=advanced, **options)
 
 

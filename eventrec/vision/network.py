@@ -5,7 +5,7 @@ import select
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -14,7 +14,7 @@ import numpy as np
 from eventrec.arrays import Floats, Pixels
 from eventrec.errors import EventrecError
 from eventrec.progress import Progress, Report, ignore_progress
-from eventrec.vision.backbones import DEFAULT_BACKBONE, Backbone, backbone_named
+from eventrec.vision.backbones import DEFAULT_BACKBONE, PHOTOS_A_PASS, Backbone, backbone_named
 from eventrec.vision.prepared import (
     IMAGENET_HEAD,
     VISION_MODEL,
@@ -36,12 +36,15 @@ class Network:
         self._loading = threading.Lock()
         self._embed: Callable[[Pixels], Floats] | None = None
 
-    def embed(self, pixels: Pixels) -> Floats:
-        """One photo's embedding, not normalised. Up to `threads` calls run side by side."""
+    def embed(self, photos: Sequence[Pixels]) -> Floats:
+        """(photos, dimensions), not normalised. Up to `threads` calls run side by side."""
+        embed, starts = self.load(), range(0, len(photos), PHOTOS_A_PASS)
+        return np.concatenate([embed(np.stack(photos[start : start + PHOTOS_A_PASS])) for start in starts])
+
+    def load(self) -> Callable[[Pixels], Floats]:
         with self._loading:
-            if self._embed is None:
-                self._embed = self._load_tower()
-        return self._embed(pixels)
+            self._embed = self._embed or self._load_tower()
+            return self._embed
 
     @cached_property
     def space(self) -> Space:

@@ -23,7 +23,7 @@ def load_pixel_bytes(path: str, backbone: Backbone) -> bytes:
 def as_pixels(pixel_bytes: bytes) -> "Pixels":
     import numpy as np
 
-    return np.frombuffer(bytearray(pixel_bytes), np.uint8).reshape(SIDE, SIDE, 3)
+    return np.frombuffer(pixel_bytes, np.uint8).reshape(SIDE, SIDE, 3)
 
 
 def load_pixels(path: str | os.PathLike[str], backbone: Backbone) -> "Pixels":

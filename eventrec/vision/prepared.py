@@ -5,6 +5,7 @@ import json
 import os
 import platform
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -52,6 +53,7 @@ def read_manifest(backbone: Backbone, precision: str) -> Manifest | None:
     return manifest if Path(manifest.weights, WEIGHTS_FILE).exists() else None
 
 
+@cache
 def _processor() -> str:
     """Changes with the instruction set: 8-bit arithmetic that is exact on one processor overflows on another."""
     features = ""

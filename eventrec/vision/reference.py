@@ -29,8 +29,8 @@ class Tower(nn.Module):
 
     def embed(self, pixels: Pixels) -> Floats:
         with torch.inference_mode():
-            embeddings: Tensor = self(torch.from_numpy(pixels)[None].to(self.mean.device))
-        return embeddings[0].cpu().numpy()
+            embeddings: Tensor = self(torch.from_numpy(pixels).to(self.mean.device))
+        return embeddings.cpu().numpy()
 
 
 class SiglipTower(Tower):

@@ -35,7 +35,7 @@ def has_bf16() -> bool:
 
 
 class CpuTower:
-    """Embeds one photo a thread, which is faster than spreading each photo over all threads."""
+    """Each thread embeds photos of its own, which is faster than spreading one photo over all threads."""
 
     def __init__(self, model: Any, precision: str, threads: int, cache: Path | None = None) -> None:
         self._compiled = compile_model(model, precision, threads=threads, streams=threads, cache=cache)
@@ -44,4 +44,4 @@ class CpuTower:
     def embed(self, pixels: Pixels) -> Floats:
         if not hasattr(self._local, "request"):
             self._local.request = self._compiled.create_infer_request()
-        return np.asarray(self._local.request.infer(pixels[None])[0][0], dtype=np.float32)
+        return np.asarray(self._local.request.infer(pixels)[0], dtype=np.float32)

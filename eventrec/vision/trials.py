@@ -10,6 +10,7 @@ import numpy as np
 
 from eventrec.arrays import Floats, Pixels, unit
 from eventrec.vision import conversion
+from eventrec.vision.backbones import PHOTOS_A_PASS
 from eventrec.vision.reference import Tower, gpu
 from eventrec.vision.runtime import CpuTower, has_bf16
 from eventrec.vision.sample_pictures import sample_pictures
@@ -35,7 +36,7 @@ Attempt = Callable[[str, str, Any], Trial]
 def choose_form(tower: Tower, precision: str) -> tuple[Trial, str]:
     """The form to use and a sentence on why. A precision that the user named is taken whatever it scores."""
     pictures = sample_pictures(CHECK_PICTURES, seed=1)
-    expected = unit(np.stack([tower.embed(picture) for picture in pictures]))
+    expected = unit(tower.embed(pictures))
 
     def attempt(name: str, precision: str, model: Any) -> Trial:
         runner = copy.deepcopy(tower).to(gpu()) if model is None else CpuTower(model, precision, threads=1)
@@ -87,13 +88,13 @@ def _first_agreeing(trials: Iterator[Trial]) -> list[Trial]:
 
 
 def _run(embed: Callable[[Pixels], Floats], pictures: Pixels) -> tuple[Floats, float]:
-    """The embeddings, and the shortest time that one took: the least disturbed by other programs."""
+    """The embeddings, and the shortest time that a pass took: the least disturbed by other programs."""
     embeddings, times = [], []
-    for picture in pictures:
+    for batch in np.split(pictures, len(pictures) // PHOTOS_A_PASS):
         started = time.perf_counter()
-        embeddings.append(embed(picture))
+        embeddings.append(embed(batch))
         times.append(time.perf_counter() - started)
-    return np.stack(embeddings), min(times)
+    return np.concatenate(embeddings), min(times)
 
 
 def _agrees(trial: Trial) -> bool:

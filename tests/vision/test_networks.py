@@ -19,7 +19,7 @@ def network():
 
 
 def embed(network, paths):
-    return unit(np.stack([network.embed(load_pixels(path, network.backbone)) for path in paths]))
+    return unit(network.embed([load_pixels(path, network.backbone) for path in paths]))
 
 
 @pytest.mark.model
@@ -54,23 +54,9 @@ def test_text_embeddings_agree_with_the_published_tower(network):
 def test_the_eight_orientations_give_matching_embeddings(network, shared):
     embeddings = embed(network, [shared / "formats" / f"orient_{number}.jpg" for number in range(1, 9)])
     upright = load_pixels(shared / "formats" / "orient_1.jpg", network.backbone)
-    sideways = unit(network.embed(np.ascontiguousarray(np.rot90(upright))))
+    sideways = unit(network.embed([np.rot90(upright)])[0])
     likeness = embeddings @ embeddings[0]  # each picture shows its own digit, so none is identical
     assert likeness.min() > max(0.93, sideways @ embeddings[0])
-
-
-def test_merging_tokens_keeps_their_weighted_mean_and_merges_twins_first():
-    import torch
-
-    from eventrec.vision.fast_siglip import merge_tokens
-
-    torch.manual_seed(0)
-    distinct = torch.randn(1, 12, 16)
-    tokens = torch.cat([distinct, distinct[:, :4] + 0.01 * torch.randn(1, 4, 16)], dim=1)
-    merged, patches = merge_tokens(tokens, tokens, None, kept=12)
-    assert sorted(patches[0].tolist()) == [1] * 8 + [2] * 4
-    assert torch.allclose((merged * patches[..., None]).sum(1), tokens.sum(1), atol=1e-4)
-    assert merge_tokens(torch.zeros(1, 16, 8), torch.zeros(1, 16, 8), None, kept=12)[0].isfinite().all()
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,6 @@ from eventrecd.daemon import Daemon
 from eventrecd.service.calls import FellBehind, path_in
 from eventrecd.service.messages import album_by_id, progress_message
 from eventrecd.store.choices import is_within
-from eventrecd.store.totals import pending_photos, totals
 
 CHANGES_A_READ = 200
 LONGEST_LAG_SECONDS = 3600
@@ -25,13 +24,13 @@ LONGEST_LAG_SECONDS = 3600
 
 def get_status(daemon: Daemon, _: object = None) -> pb.Status:
     index, settings, activity = daemon.index, daemon.settings, daemon.foreman.activity
-    known = totals(index)
+    known = daemon.totals()
     manifest = read_manifest(settings.chosen_backbone, settings.precision)
     return pb.Status(
         pid=os.getpid(),
         worker_pid=daemon.foreman.worker_pid,
         version=__version__,
-        pending=max(pending_photos(index, daemon.conditions.online_roots), int(daemon.has_work)),
+        pending=max(known.pending, int(daemon.has_work)),
         roots=[
             pb.Root(uri=uri_of(path), online=root.online, polling_reason=root.polling_reason)
             for path, root in sorted(daemon.roots.items())

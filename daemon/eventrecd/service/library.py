@@ -17,7 +17,6 @@ from eventrecd.service.messages import album_by_id, album_message, explanation_m
 from eventrecd.service.pages import LARGEST_SIZE, page_of, place_of, size_of, span_of, token_for
 from eventrecd.store.index import Condition
 from eventrecd.store.lookups import album_at, albums_at, file_at, problems_at
-from eventrecd.store.totals import totals
 
 LONGEST_SEARCH = 1000
 _DATE = re.compile(r"\d{4}(-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01]))?)?", re.ASCII)
@@ -117,8 +116,8 @@ def get_photo(daemon: Daemon, request: pb.GetPhotoRequest) -> pb.Photo:
 async def search(daemon: Daemon, request: pb.SearchRequest) -> pb.SearchResponse:
     if not 0 < len(request.text.strip()) <= LONGEST_SEARCH:
         raise InvalidInput(f"Say what to look for, in at most {LONGEST_SEARCH:,} characters.")
-    known, found = totals(daemon.index), jobs.Found([], [])
-    if known.embedded:
+    known, found = daemon.totals(), jobs.Found([], [])
+    if daemon.index.row("SELECT 1 FROM embeddings LIMIT 1"):
         count = min(span_of(request.page)[1] + 1, LARGEST_SIZE)
         found = await daemon.run(jobs.Search(request.text.strip(), count), Priority.QUERY)
     (albums, more_albums), (photos, more_photos) = (

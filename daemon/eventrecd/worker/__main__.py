@@ -1,5 +1,6 @@
 """The worker process: one thread for the job, one for the queries beside it, and one that listens to the daemon."""
 
+import faulthandler
 import fcntl
 import logging
 import os
@@ -22,14 +23,14 @@ from eventrecd.children import connection_to_parent
 from eventrecd.store.answers import Answers
 from eventrecd.store.index import Index, is_damage
 from eventrecd.worker import pipeline, queries, undoing
-from eventrecd.worker.lanes import Lanes
+from eventrecd.worker.lanes import HANG_SECONDS, Lanes
 from eventrecd.worker.models import Models
 from eventrecd.worker.search import Searcher
 from eventrecd.worker.workshop import Workshop
 
 log = logging.getLogger("eventrecd.worker")
 NICENESS = 10
-SECONDS_BETWEEN_REPORTS = 0.1
+SECONDS_BETWEEN_REPORTS = 0.2
 
 
 class Worker:
@@ -58,6 +59,7 @@ class Worker:
         }
 
     def listen(self) -> None:
+        threading.Thread(target=self._guard_against_hangs, daemon=True).start()
         for_jobs, for_queries = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         message: jobs.Start | jobs.Halt = self._first
         while True:
@@ -67,6 +69,12 @@ class Worker:
                 self._halts.pop(message.ticket, None)
                 (for_queries if message.priority is jobs.Priority.QUERY else for_jobs).submit(self._run, message)
             message = self._daemon.recv()
+
+    def _guard_against_hangs(self) -> None:
+        """Keeps putting off an exit that needs no Python to happen, so it also ends a deadlock that holds the GIL."""
+        while True:
+            faulthandler.dump_traceback_later(max(HANG_SECONDS - self._lanes.longest_then(), 0.01), exit=True)
+            time.sleep(HANG_SECONDS / 10)
 
     def _run(self, start: jobs.Start) -> None:
         thread = self._thread

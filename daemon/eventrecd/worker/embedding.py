@@ -9,6 +9,7 @@ import numpy as np
 
 from eventrec.arrays import Floats
 from eventrec.uris import readable
+from eventrec.vision.backbones import PHOTOS_A_PASS, Backbone
 from eventrec.vision.pixels import as_pixels
 from eventrecd.children import Failure
 from eventrecd.store.index import Row, file_path
@@ -72,17 +73,21 @@ def embed_files(shop: Workshop, files: Iterable[Row], on_embedded: Callable[[], 
 
 
 def run_network(
-    shop: Workshop, items: Iterable[Any], path_of: Callable[[Any], str]
+    shop: Workshop, items: Sequence[Any], path_of: Callable[[Any], str]
 ) -> Iterable[tuple[Any, bytes | Failure]]:
     """Each item with the embedding of its file, as it is stored."""
     network = shop.models.network
 
-    def embed(_: object, pixels: bytes | Failure) -> bytes | Failure:
-        return pixels if isinstance(pixels, Failure) else to_blob(network.embed(as_pixels(pixels)))
+    def embed(decoded: list[bytes | Failure]) -> list[bytes | Failure]:
+        photos = [as_pixels(pixels) for pixels in decoded if not isinstance(pixels, Failure)]
+        vectors = iter(network.embed(photos) if photos else ())
+        return [each if isinstance(each, Failure) else to_blob(next(vectors)) for each in decoded]
 
-    return shop.lanes.map(
-        read_pixels, items, lambda item: (path_of(item), network.backbone), check=shop.check, then=embed
-    )
+    def arguments(item: Any) -> tuple[str, Backbone]:
+        return path_of(item), network.backbone
+
+    batch = max(1, min(PHOTOS_A_PASS, len(items) // shop.lanes.count))  # a few photos still use every lane
+    return shop.lanes.map(read_pixels, items, arguments, check=shop.check, batch=batch, then=embed)
 
 
 def _is_unchanged(file: Row) -> bool:

@@ -4,8 +4,6 @@ A lane is a thread with a sandbox process. It waits while its sandbox decodes an
 decoding overlaps with inference across lanes, and the number of lanes caps both together.
 """
 
-import faulthandler
-import os
 import subprocess
 import threading
 import time
@@ -44,18 +42,19 @@ class Lanes:
         *,
         check: Callable[[], None],
         batch: int = 1,
-        then: Callable[[Item, Result | Failure], Any] = lambda _, result: result,
+        then: Callable[[list[Result | Failure]], Sequence[Any]] = lambda results: results,
     ) -> Iterator[tuple[Item, Any]]:
-        """Each item with `then(item, function(*arguments(item)))`, in order. A function that fails gives a Failure.
+        """Each item with `function(*arguments(item))`, in order. A function that fails gives a Failure.
 
-        `function` runs in a sandbox and `then` in the lane. `check` is called while waiting, and may raise.
+        `function` runs in a sandbox; `then` turns a batch's results into others, in the lane.
+        `check` is called while waiting, and may raise.
         """
 
         def run(part: list[Item]) -> list[tuple[Item, Any]]:
             results = self._call(function, [arguments(item) for item in part])
             self._in_then[threading.get_ident()] = time.monotonic()
             try:
-                return [(item, then(item, result)) for item, result in zip(part, results, strict=True)]
+                return list(zip(part, then(results), strict=True))
             finally:
                 del self._in_then[threading.get_ident()]
 
@@ -68,20 +67,15 @@ class Lanes:
                 if not running:
                     return
                 check()
-                self._exit_if_stuck()
                 if wait([running[0]], timeout=0.1).done:
                     yield from running.popleft().result()
         finally:
             # The next job must not find a sidecar being written behind its back.
-            started = [future for future in running if not future.cancel()]
-            while wait(started, timeout=1).not_done:
-                self._exit_if_stuck()
+            wait([future for future in running if not future.cancel()])
 
-    def _exit_if_stuck(self) -> None:
-        """A thread cannot be killed, so the whole worker goes, and the daemon starts another."""
-        if any(time.monotonic() - since > self._hang_seconds for since in list(self._in_then.values())):
-            faulthandler.dump_traceback()
-            os._exit(1)
+    def longest_then(self) -> float:
+        """Seconds for which a lane has been inside `then`, where no sandbox guards against a hang."""
+        return time.monotonic() - min(list(self._in_then.values()), default=time.monotonic())
 
     def _call(self, function: Callable[..., Any], items: list[Arguments]) -> list[Any]:
         outcome = self._exchange(function, items)

@@ -10,6 +10,7 @@ from eventrec.recognition.evidence import Lesson
 from eventrec.recognition.recogniser import Recogniser
 from eventrec.settings import Settings
 from eventrec.vision.network import Network, open_network
+from eventrec.vision.prepared import read_manifest
 
 
 class _Fitted(NamedTuple):
@@ -40,6 +41,11 @@ class Models:
                     report=self._report,
                 )
         return self._network
+
+    def warm_up(self) -> None:
+        """Load a prepared network in the background, while the job is still busy with other things."""
+        if self._network is None and read_manifest(self._settings.chosen_backbone, self._settings.precision):
+            threading.Thread(target=self.network.load, daemon=True).start()
 
     def recogniser(
         self, method: str, catalogue: Catalogue, key: str, lessons: Callable[[], Sequence[Lesson]]

@@ -77,6 +77,8 @@ def _sync(shop: Workshop, listings: Iterable[Listing]) -> None:
     index = shop.index
     for round_ in batched_by_weight(listings, lambda listing: len(listing.media) + 1, FILES_A_ROUND):
         differences = [compare(shop, listing) for listing in round_]
+        if any(file.known is None for difference in differences for file in difference.unread):
+            shop.models.warm_up()
         with index.transaction():
             folder_ids = {listing.folder: _folder_id(index, listing.folder) for listing in round_}
             for row in (row for difference in differences for row in difference.gone):

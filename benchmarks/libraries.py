@@ -1,0 +1,92 @@
+"""Large libraries that are quick to make: tiny real files, with the embeddings of real photos stored for them."""
+
+import io
+import sqlite3
+from contextlib import closing
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from eventrec.photos.examine import examine
+from eventrec.settings import Settings
+from eventrec.vision.network import open_network
+from eventrec.vision.pixels import load_pixels
+from eventrecd.store.index import create_or_migrate
+from eventrecd.worker.embedding import to_blob
+
+PHOTOS_AN_ALBUM = 50
+REAL_ALBUMS, PHOTOS_A_REAL_ALBUM = 24, 10
+
+
+def real_embeddings(albums):
+    """One array for each of some real albums."""
+    network = open_network()
+    folders = sorted(filter(Path.is_dir, albums.iterdir()))[:REAL_ALBUMS]
+    paths = [sorted(folder.glob("*.jpg"))[:PHOTOS_A_REAL_ALBUM] for folder in folders]
+    return [network.embed([load_pixels(path, network.backbone) for path in album]) for album in paths]
+
+
+def make_library(folder, index_file, photos, sources, *, one_folder=False, seed=0):
+    """Albums of 50 photos, two days apart, each like one of the real ones."""
+    random = np.random.default_rng(seed)
+    create_or_migrate(index_file)
+    key = Settings().chosen_backbone.key
+    with closing(sqlite3.connect(index_file)) as index, index:
+        for number in range(photos // PHOTOS_AN_ALBUM):
+            album = folder / "Camera" if one_folder else folder / f"g{number // 100}" / f"a{number}"
+            album.mkdir(parents=True, exist_ok=True)
+            start, source = (
+                datetime(2010, 1, 1, 13) + timedelta(days=2 * number * (5 if one_folder else 1)),
+                sources[number % len(sources)],
+            )
+            for shot in range(PHOTOS_AN_ALBUM):
+                path = album / f"IMG_{number}_{shot}.jpg"
+                path.write_bytes(_tiny_jpeg(random, start + timedelta(minutes=4 * shot)))
+                first, second = source[random.integers(len(source), size=2)]
+                vector = 0.7 * first + 0.3 * second + random.normal(0, 0.25 * first.std(), first.shape)
+                index.execute(
+                    "INSERT OR IGNORE INTO embeddings (fingerprint, backbone, vector) VALUES (?, ?, ?)",
+                    (examine(str(path)).fingerprint, key, to_blob(vector)),
+                )
+
+
+def multiply_store(index_file, times):
+    """Copy every row, as if there were further libraries like this one on drives that are not watched."""
+    with closing(sqlite3.connect(index_file)) as index, index:
+        index.execute("PRAGMA cache_size = -1000000")
+        tables = ("folders", "files", "embeddings", "albums", "centres")
+        last = {table: index.execute(f"SELECT max(rowid) FROM {table}").fetchone()[0] for table in tables}
+        for copy in range(1, times):
+            folder, album = f"folder_id + {copy * last['folders']}", f"album_id || '-{copy}'"
+            path, fingerprint = (
+                f"CAST('/drive{copy}' || {{}} AS BLOB)",
+                f"CAST({copy} || substr(fingerprint, 2) AS BLOB)",
+            )
+            changes = {
+                "folders": {
+                    "id": f"id + {copy * last['folders']}",
+                    "path": path.format("path"),
+                    "scope": path.format("scope"),
+                },
+                "files": {"id": "NULL", "folder_id": folder, "album_id": album, "fingerprint": fingerprint},
+                "embeddings": {"id": "NULL", "fingerprint": fingerprint},
+                "albums": {"id": f"id || '-{copy}'", "sort_key": f"sort_key || '-{copy}'"},
+                "centres": {"album_id": album},
+            }
+            for table, changed in changes.items():
+                columns = [changed.get(row[1], row[1]) for row in index.execute(f"PRAGMA table_info({table})")]
+                index.execute(
+                    f"INSERT OR IGNORE INTO {table} SELECT {', '.join(columns)} FROM {table} WHERE rowid <= {last[table]}"
+                )
+            index.execute(
+                f"INSERT INTO album_folders SELECT {folder}, {album} FROM album_folders WHERE folder_id <= {last['folders']}"
+            )
+
+
+def _tiny_jpeg(random, taken):
+    exif, content = Image.Exif(), io.BytesIO()
+    exif.get_ifd(0x8769)[0x9003] = f"{taken:%Y:%m:%d %H:%M:%S}"
+    Image.frombytes("RGB", (16, 16), random.bytes(768)).save(content, "JPEG", exif=exif)
+    return content.getvalue()
