@@ -78,10 +78,12 @@ def multiply_store(index_file, times):
             for table, changed in changes.items():
                 columns = [changed.get(row[1], row[1]) for row in index.execute(f"PRAGMA table_info({table})")]
                 index.execute(
-                    f"INSERT OR IGNORE INTO {table} SELECT {', '.join(columns)} FROM {table} WHERE rowid <= {last[table]}"
+                    f"INSERT OR IGNORE INTO {table} SELECT {', '.join(columns)} FROM {table} WHERE rowid <= ?",
+                    [last[table]],
                 )
             index.execute(
-                f"INSERT INTO album_folders SELECT {folder}, {album} FROM album_folders WHERE folder_id <= {last['folders']}"
+                f"INSERT INTO album_folders SELECT {folder}, {album} FROM album_folders WHERE folder_id <= ?",
+                [last["folders"]],
             )
 
 

@@ -2,8 +2,8 @@
 
     python -m benchmarks.main_job FOLDER [--peer 'COMMAND'] [--runs 3]
 
-FOLDER holds albums; its sidecars are removed after each run. The peer's command gets FOLDER as its last argument, indexes
-it from nothing, and prints the seconds that this took.
+FOLDER holds albums; our tags are undone after each run. The peer's command gets FOLDER as its last argument,
+indexes it from nothing, and prints the seconds that this took.
 """
 
 import argparse

@@ -2,6 +2,7 @@
 
 import asyncio
 import fcntl
+import gc
 import logging
 import os
 import signal
@@ -28,6 +29,7 @@ async def run(home: Home, on_demand: bool) -> None:
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(number, daemon.stopping.set)
     server = await start_server(daemon)
+    gc.freeze()  # or each full collection walks all that was imported, and stalls the calls under way
     log.info("Listening at %s", home.address)
     if on_demand:  # the client that started us reads our standard error only until we listen
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)

@@ -15,7 +15,7 @@ _ENVIRONMENT = {
     # The threads setting is to be the only source of parallelism.
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1"),
     # Huge pages for the weights, and photo-sized buffers that are reused rather than mapped anew each time.
-    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=67108864",
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=0x1000000:glibc.malloc.trim_threshold=0x2000000",
 }
 
 

@@ -5,7 +5,6 @@ import logging
 import time
 from collections.abc import Coroutine
 from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
 from eventrec.errors import EventrecError
@@ -35,6 +34,8 @@ class Daemon:
         self.choices = load_choices(home.data)
         self._settings_state = self._state_of_settings()
         self.settings = self._load_settings()
+        self.catalogue_number = 0
+        self._renew_catalogue()
         self.answers = Answers(home.data)
         self.answer_ids = tuple(self.answers.ids())
         self.unapplied: dict[str, Answer] = {}
@@ -60,10 +61,6 @@ class Daemon:
     def conditions(self) -> Conditions:
         offline = tuple(path for path, root in self.roots.items() if not root.online)
         return Conditions(self.settings, self.choices, self.answer_ids, offline)
-
-    @cached_property
-    def catalogue(self) -> Catalogue:
-        return self.choices.catalogue(self.settings)
 
     @property
     def has_work(self) -> bool:
@@ -154,7 +151,7 @@ class Daemon:
     def choose(self, choices: Choices) -> None:
         choices.save(self.home.data)
         self.choices = choices
-        self.__dict__.pop("catalogue", None)
+        self._renew_catalogue()
         self._watch_roots()
         self.foreman.dispatch()
 
@@ -171,7 +168,7 @@ class Daemon:
             return
         if self.notices.pop("settings", None) or settings != self.settings:
             self.settings = settings
-            self.__dict__.pop("catalogue", None)
+            self._renew_catalogue()
             self._restart_work()
 
     def rebuild_index(self) -> None:
@@ -179,6 +176,10 @@ class Daemon:
         self.index.close()
         self._replace_index()
         self._restart_work()
+
+    def _renew_catalogue(self) -> None:
+        self.catalogue: Catalogue = self.choices.catalogue(self.settings)
+        self.catalogue_number += 1
 
     def _is_behind(self) -> bool:
         index, forget_before = self.index, time.time() - self.settings.forget_after_days * 86400

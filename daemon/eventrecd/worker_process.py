@@ -23,7 +23,11 @@ class WorkerProcess:
         self, home: Home, on_message: Callable[[Advanced | Ended], None], on_death: Callable[[], None]
     ) -> None:
         self._process, self._connection = spawn(
-            "eventrecd.worker", *map(str, home), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, process_group=0
+            "eventrecd.worker",
+            *map(str, home),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
         )
         assert self._process.stdout is not None
         self.pid, self._output = self._process.pid, self._process.stdout

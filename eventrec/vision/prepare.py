@@ -47,14 +47,14 @@ def prepare(backbone: Backbone, precision: str, threads: int, report: Report) ->
         if not backbone.understands_text:
             conversion.save_imagenet_head(tower, common / IMAGENET_HEAD)
         elif not (common / TEXT_MODEL).exists():
-            conversion.save(conversion.convert_text_tower(reference.TextTower(weights)), common / TEXT_MODEL, half=True)
+            conversion.save(conversion.convert_text_tower(reference.TextTower(weights)), common / TEXT_MODEL)
         report(Progress(STAGE, 1, 3, first_run=True))
         chosen, description = trials.choose_form(tower, precision)
         report(Progress(STAGE, 2, 3, first_run=True))
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
         if chosen.model is not None:
-            conversion.save(chosen.model, folder / VISION_MODEL, half=False)
+            conversion.save(chosen.model, folder / VISION_MODEL)
             runtime.CpuTower(folder / VISION_MODEL, chosen.precision, threads, cache=folder / "compiled")
         os.sync()  # the manifest vouches for these files, also after a power cut
         Manifest(str(weights), "torch" if chosen.model is None else "openvino", chosen.precision, description).save(

@@ -35,8 +35,8 @@ def list_albums(daemon: Daemon, request: pb.ListAlbumsRequest) -> pb.ListAlbumsR
         conditions.append(albums_at(daemon.index, [path_in(daemon, request.uri)]))
     if request.since:
         conditions.append(Condition("end >= ?", [_date(request.since)]))
-    if request.until:  # "~" sorts after whatever can follow a part of a date
-        conditions.append(Condition("start != '' AND sort_key < ?", [_date(request.until) + "~"]))
+    if request.until:  # "~" sorts after whatever can follow a part of a date, and undated albums before "0"
+        conditions.append(Condition("sort_key >= '0' AND sort_key < ?", [_date(request.until) + "~"]))
     if request.changed_after:
         conditions.append(Condition("revision > ?", [request.changed_after]))
     if place := place_of(request.page):

@@ -2,8 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
+from functools import lru_cache
 
 from eventrec.progress import Progress
 from eventrec.recognition.catalogue import Catalogue
@@ -12,16 +12,29 @@ from eventrec.v1 import eventrec_pb2 as pb
 from eventrec.xmp.tag import Tag
 from eventrecd.daemon import Daemon
 from eventrecd.jobs import Explained
-from eventrecd.store.index import file_path
+from eventrecd.store.index import Row, file_path
 from eventrecd.store.lookups import Problem
 from eventrecd.store.times import as_text
 
 
-def album_message(daemon: Daemon, album: sqlite3.Row | Mapping[str, Any]) -> pb.Album:
-    event, tag, label = album["event"], album["tag"], album["label"]
+def album_message(daemon: Daemon, album: Row) -> pb.Album:
+    """The message may be shared, so it must not be changed."""
     if (answer := daemon.unapplied.get(album["id"])) and answer.event:  # it holds from the moment that it is stored
-        label, name = answer.event, daemon.catalogue.names.get(answer.event)
-        event, tag = (label, Tag(daemon.settings.tag_root, name).path) if name else (None, None)
+        name = daemon.catalogue.names.get(answer.event)
+        tag = name and Tag(daemon.settings.tag_root, name).path
+        album = dict(album) | {"label": answer.event, "event": name and answer.event, "tag": tag}
+    if isinstance(album, sqlite3.Row):
+        return _remembered_album(daemon, album, daemon.catalogue_number)
+    return _album(daemon, album)
+
+
+@lru_cache(maxsize=4096)
+def _remembered_album(daemon: Daemon, album: sqlite3.Row, catalogue_number: int) -> pb.Album:
+    """Making these messages is most of the cost of a list."""
+    return _album(daemon, album)
+
+
+def _album(daemon: Daemon, album: Row) -> pb.Album:
     return pb.Album(
         id=album["id"],
         folder_uris=album["folder_uris"].split(),
@@ -29,10 +42,10 @@ def album_message(daemon: Daemon, album: sqlite3.Row | Mapping[str, Any]) -> pb.
         analysed=album["analysed"],
         start=album["start"],
         end=album["end"],
-        event=event,
-        tag=tag,
-        confidence=1 if label else album["confidence"],
-        source="user" if label else "model",
+        event=album["event"],
+        tag=album["tag"],
+        confidence=1 if album["label"] else album["confidence"],
+        source="user" if album["label"] else "model",
         candidates=candidate_messages(daemon.catalogue, json.loads(album["candidates"])),
         cover=pb.PhotoRef(id=album["cover_id"], uri=album["cover_uri"]) if album["cover_id"] else None,
         revision=album["revision"],

@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,7 @@ from eventrecd.worker.search import Searcher
 from eventrecd.worker.workshop import Workshop
 
 log = logging.getLogger("eventrecd.worker")
-NICENESS = 10
+NICENESS = 19
 SECONDS_BETWEEN_REPORTS = 0.2
 
 
@@ -123,6 +124,8 @@ class Worker:
 def main() -> None:
     logging.basicConfig(format="%(message)s")  # the daemon adds the time, and keeps the log
     os.nice(NICENESS)
+    with suppress(OSError):  # Linux weighs a process's niceness only within its session, and the session's apart
+        Path("/proc/self/autogroup").write_text(str(NICENESS))
     home = Home(Path(sys.argv[2]), Path(sys.argv[3]))
     # The sandboxes inherit the lock, so nothing of a killed daemon's is still writing when the next worker starts.
     lock = os.open(home.data / "worker.lock", os.O_WRONLY | os.O_CREAT, 0o600)

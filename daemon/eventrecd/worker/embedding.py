@@ -86,7 +86,7 @@ def run_network(
     def arguments(item: Any) -> tuple[str, Backbone]:
         return path_of(item), network.backbone
 
-    batch = max(1, min(PHOTOS_A_PASS, len(items) // shop.lanes.count))  # a few photos still use every lane
+    batch = max(1, min(PHOTOS_A_PASS, len(items) // (8 * shop.lanes.count)))  # so that the lanes end together
     return shop.lanes.map(read_pixels, items, arguments, check=shop.check, batch=batch, then=embed)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from eventrec.arrays import Floats, unit
+from eventrec.arrays import Floats
 from eventrec.errors import EventrecError
 from eventrec.vision.space import TextSpace
 from eventrecd.jobs import Found, Match, Search
@@ -24,11 +24,16 @@ CANDIDATES_A_RESULT = 50
 
 class _Block(NamedTuple):
     ids: NDArray[np.int64]
-    directions: NDArray[np.int8]
+    vectors: NDArray[np.float32 | np.int8]
     scales: Floats
+    """What brings each vector to length one."""
 
     def scores(self, query: Floats) -> Floats:
-        return np.asarray(self.directions.astype(np.float32) @ query * self.scales)
+        return np.asarray(self.vectors.astype(np.float32, copy=False) @ query * self.scales)
+
+    def shrunk(self) -> "_Block":
+        steps = np.maximum(np.abs(self.vectors).max(axis=1), 1e-9) / 127
+        return _Block(self.ids, np.rint(self.vectors / steps[:, None]).astype(np.int8), self.scales * steps)
 
 
 class Searcher:
@@ -61,13 +66,12 @@ class Searcher:
         last = int(self._kept[-1].ids[-1]) if self._kept else 0
         query = "SELECT id, vector FROM embeddings WHERE id > ? AND +backbone = ? ORDER BY id LIMIT ?"
         while rows := shop.index.rows(query, last, shop.backbone_key, ROWS_A_BLOCK):
-            directions = unit(from_blobs([row["vector"] for row in rows]))
-            scales = np.maximum(np.abs(directions).max(axis=1), 1e-9) / 127
-            ids = np.array([row["id"] for row in rows])
-            block = _Block(ids, np.rint(directions / scales[:, None]).astype(np.int8), scales)
+            vectors = from_blobs([row["vector"] for row in rows])
+            lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+            block = _Block(np.array([row["id"] for row in rows]), vectors, 1 / np.maximum(lengths, 1e-9))
             if len(rows) == ROWS_A_BLOCK and len(self._kept) < KEPT_BLOCKS:
-                self._kept.append(block)
-            last = int(ids[-1])
+                self._kept.append(block := block.shrunk())
+            last = int(block.ids[-1])
             yield block
 
 

@@ -104,7 +104,7 @@ CREATE TABLE albums (
     erased INTEGER NOT NULL DEFAULT 0,     -- number of its files that are
     revision INTEGER NOT NULL
 );
-CREATE INDEX albums_by_date ON albums (sort_key);
+CREATE INDEX albums_by_date ON albums (sort_key, end);
 CREATE INDEX albums_by_event ON albums (event, sort_key);
 CREATE INDEX albums_by_revision ON albums (revision);
 
