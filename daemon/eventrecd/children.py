@@ -15,7 +15,9 @@ _ENVIRONMENT = {
     # The threads setting is to be the only source of parallelism.
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1"),
     # Huge pages for the weights, and photo-sized buffers that are reused rather than mapped anew each time.
-    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=0x1000000:glibc.malloc.trim_threshold=0x2000000",
+    "GLIBC_TUNABLES": ":".join(
+        f"glibc.malloc.{option}" for option in ("hugetlb=1", "mmap_threshold=0x1000000", "trim_threshold=0x2000000")
+    ),
 }
 
 
