@@ -75,7 +75,7 @@ class Daemon:
         self._watch_roots()
         if not self.roots:  # a root does so itself, once it is known to be online
             self.catch_up_if_behind()
-        while not self.stopping.is_set():
+        while not self.stopping.is_set() and self.home.socket.exists():  # without it, nobody could ever stop us
             self.refresh_settings()
             idle_seconds = self.settings.idle_seconds
             if self.calls or self.roots or self.foreman.worker_pid or (self.has_work and not self.choices.paused):

@@ -78,6 +78,7 @@ def test_an_unmounted_root_is_offline_and_forgets_nothing(library, client, home,
         library.mkdir()
     wait_for(lambda: not client.status().roots[0].online)
     assert run_json("status")["roots"] == [{"path": str(library), "online": False, "polling": None}]
+    assert len(client.tag([library]).problems) == 1
     run("stop")
     wait_until_idle(client)
     assert client.albums() == before

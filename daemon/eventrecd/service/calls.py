@@ -1,16 +1,14 @@
 """What every call has in common: errors become status codes, and the daemon knows that it is in use."""
 
-import asyncio
 import inspect
 import logging
-from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from typing import Any
 
 import grpc
 
 from eventrec.errors import EventrecError, InvalidInput, NotFound
-from eventrec.progress import Progress, Report
 from eventrec.uris import path_of, readable
 from eventrecd.daemon import Daemon
 from eventrecd.store.index import is_damage
@@ -58,28 +56,6 @@ def serve(daemon: Daemon, handler: Handler) -> Callable[..., Any]:
             daemon.calls -= 1
 
     return streaming if inspect.isasyncgenfunction(handler) else unary
-
-
-async def with_progress(work: Callable[[Report], Awaitable[Any]]) -> AsyncGenerator[Progress | Any, None]:
-    """The work's latest progress, as often as the reader takes it, and then its result."""
-    latest: list[Progress] = []
-    changed = asyncio.Event()
-
-    def report(progress: Progress) -> None:
-        latest[:] = [earlier for earlier in latest if earlier.stage != progress.stage] + [progress]
-        changed.set()
-
-    task = asyncio.ensure_future(work(report))
-    task.add_done_callback(lambda _: changed.set())
-    try:
-        while latest or not task.done():
-            while latest:
-                yield latest.pop(0)
-            await changed.wait()
-            changed.clear()
-        yield task.result()
-    finally:
-        task.cancel()
 
 
 def path_in(daemon: Daemon, uri: str) -> str:

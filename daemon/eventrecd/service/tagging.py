@@ -4,33 +4,28 @@ import json
 import os
 import time
 from collections.abc import AsyncIterator, Sequence
-from contextlib import aclosing
 from dataclasses import replace
 
 from eventrec.errors import InvalidInput
-from eventrec.progress import Progress
 from eventrec.recognition.methods import DEFAULT_METHOD, METHODS
 from eventrec.v1 import eventrec_pb2 as pb
 from eventrecd import jobs
 from eventrecd.daemon import Daemon
 from eventrecd.jobs import Priority
-from eventrecd.service.calls import paths_in, with_progress
+from eventrecd.service.calls import paths_in
 from eventrecd.service.messages import album_message, candidate_messages, problem_message, progress_message
-from eventrecd.store.choices import is_within
+from eventrecd.service.running import Running
+from eventrecd.store.choices import latest_covering
 from eventrecd.store.lookups import Problem
 
 
 async def tag(daemon: Daemon, request: pb.TagRequest) -> AsyncIterator[pb.TagResponse]:
     paths, problems = _existing(daemon, request.uris)
     job = jobs.Tag(paths, time.time(), request.dry_run, request.complete, _method(request.method))
-    done = jobs.Done(0, [], {})
-    if paths:
-        async with aclosing(with_progress(lambda report: daemon.run(job, Priority.CLIENT, report))) as steps:
-            async for step in steps:
-                if isinstance(step, Progress):
-                    yield pb.TagResponse(progress=progress_message(step))
-                else:
-                    done = step
+    with Running(daemon, job) as running:
+        async for progress in running:
+            yield pb.TagResponse(progress=progress_message(progress))
+    done = running.result()
     if paths and not job.dry_run:
         if (undone := _undone_outside(daemon, paths)) != daemon.choices.undone:
             daemon.choose(replace(daemon.choices, undone=undone))
@@ -45,16 +40,12 @@ async def tag(daemon: Daemon, request: pb.TagRequest) -> AsyncIterator[pb.TagRes
 
 async def undo(daemon: Daemon, request: pb.UndoRequest) -> AsyncIterator[pb.UndoResponse]:
     paths, problems = _existing(daemon, request.uris)
-    job, done = jobs.Undo(paths, time.time()), jobs.Done(0, [], {})
-    if paths:
-        undone = _undone_outside(daemon, paths) | dict.fromkeys(paths, job.asked_at)
-        daemon.choose(replace(daemon.choices, undone=undone))
-        async with aclosing(with_progress(lambda report: daemon.run(job, Priority.CLIENT, report))) as steps:
-            async for step in steps:
-                if isinstance(step, Progress):
-                    yield pb.UndoResponse(progress=progress_message(step))
-                else:
-                    done = step
+    job = jobs.Undo(paths, time.time())
+    daemon.choose(replace(daemon.choices, undone=_undone_outside(daemon, paths) | dict.fromkeys(paths, job.asked_at)))
+    with Running(daemon, job) as running:
+        async for progress in running:
+            yield pb.UndoResponse(progress=progress_message(progress))
+    done = running.result()
     for problem in problems + done.problems:
         yield pb.UndoResponse(problem=problem_message(problem))
     yield pb.UndoResponse(files_changed=done.files_changed)
@@ -85,7 +76,8 @@ def _existing(daemon: Daemon, uris: Sequence[str]) -> tuple[tuple[str, ...], lis
 
 
 def _undone_outside(daemon: Daemon, paths: Sequence[str]) -> dict[str, float]:
-    return {path: at for path, at in daemon.choices.undone.items() if not any(is_within(path, top) for top in paths)}
+    tops = dict.fromkeys(paths, 1.0)
+    return {path: at for path, at in daemon.choices.undone.items() if not latest_covering(tops, path)}
 
 
 def _method(name: str) -> str:

@@ -52,6 +52,16 @@ def has_settled(listing: Listing, seconds: float) -> bool:
     return all(abs(now - changed) >= seconds for changed in times)
 
 
+def is_online(index: Index, root: str, exclusions: Exclusions) -> bool:
+    """An unmounted drive leaves an empty folder behind."""
+    if not os.path.isdir(root):
+        return False
+    known = folders_under([root])
+    return not index.row(f"{known.sql} LIMIT 1", *known.values) or any(
+        listing.media for listing in walk(root, exclusions)
+    )
+
+
 def _has_gone(listing: Listing) -> bool:
     if not listing.error:
         return False

@@ -6,10 +6,10 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from eventrec.photos.walk import Exclusions, walk
-from eventrecd.store.changes import has_settled, survey
+from eventrec.photos.walk import Exclusions
+from eventrecd.store.changes import has_settled, is_online, survey
 from eventrecd.store.choices import is_within
-from eventrecd.store.index import Index, folders_under
+from eventrecd.store.index import Index
 
 
 @dataclass
@@ -24,7 +24,7 @@ def look_at(
     index_path: Path, root: str, tops: Iterable[str], exclusions: Exclusions, settle_seconds: float
 ) -> Findings:
     with closing(Index(index_path)) as index:
-        if not _is_online(index, root, exclusions):
+        if not is_online(index, root, exclusions):
             return Findings(online=False)
         findings, last = Findings(online=True), None
         for top in sorted(tops, key=lambda path: path.split("/")):
@@ -41,7 +41,7 @@ def look_at(
                         listing.folder
                     )
         # A drive that went away during the walk has lost nothing.
-        return findings if not findings.gone or _is_online(index, root, exclusions) else Findings(online=False)
+        return findings if not findings.gone or is_online(index, root, exclusions) else Findings(online=False)
 
 
 def identity_of(root: str) -> tuple[int, int] | None:
@@ -50,16 +50,6 @@ def identity_of(root: str) -> tuple[int, int] | None:
         status = os.stat(root)
         return status.st_dev, status.st_ino
     return None
-
-
-def _is_online(index: Index, root: str, exclusions: Exclusions) -> bool:
-    """An unmounted drive leaves an empty folder behind."""
-    if not os.path.isdir(root):
-        return False
-    known = folders_under([root])
-    return not index.row(f"{known.sql} LIMIT 1", *known.values) or any(
-        listing.media for listing in walk(root, exclusions)
-    )
 
 
 def _is_excluded(folder: str, root: str, exclusions: Exclusions) -> bool:

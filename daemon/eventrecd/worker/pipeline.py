@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from eventrec.photos.kinds import kind_of
 from eventrec.photos.walk import Listing
 from eventrecd.jobs import Apply, Backlog, Done, Scan, Tag
-from eventrecd.store.changes import current_listing, has_changed, has_settled, survey
+from eventrecd.store.changes import current_listing, has_changed, has_settled, is_online, survey
 from eventrecd.store.index import Condition, Erased, albums_under, file_path, folders_under
 from eventrecd.store.lookups import FILES, Problem, albums_at, by_folder, file_at, problems_at
 from eventrecd.worker.batches import batched
@@ -25,6 +25,8 @@ ALBUMS_A_WRITE = 50
 
 def tag(shop: Workshop, job: Tag) -> Done:
     index = shop.index
+    offline = [path for path in job.paths if _is_offline(shop, path)]
+    job = job._replace(paths=tuple(path for path in job.paths if path not in offline))
     _retry_unopened_files(shop, job.paths)
     sync_folders(shop, _changed_listings(shop, job.paths))
     _organise(shop)
@@ -45,12 +47,13 @@ def tag(shop: Workshop, job: Tag) -> Done:
         writer.finish()
     albums = {album_id: judge.unstored.get(album_id, {}) for album_id in _albums(shop, albums_at(index, job.paths))}
     problems = [Problem(path, _why_not_indexed(path)) for path, file in files.items() if file is None]
+    problems += [Problem(path, "This watched folder is suddenly empty. Mount its drive.") for path in offline]
     return Done(shop.files_changed, problems + problems_at(index, job.paths), albums)
 
 
 def scan(shop: Workshop, job: Scan) -> list[str]:
-    """Returns the folders that were left for later, because a copy into them began while the job waited."""
-    unsettled = []
+    """Returns the folders to look at again: while the job waited, a copy into one may have begun, or one come back."""
+    unsettled = list(filter(os.path.isdir, job.gone))
 
     def listings() -> Iterator[Listing]:
         yield from (Listing(folder, [], []) for folder in job.gone)
@@ -174,6 +177,10 @@ def _albums(shop: Workshop, condition: Condition) -> list[str]:
 
 def _among(album_ids: Iterable[str]) -> Condition:
     return Condition("id IN (SELECT value FROM json_each(?))", [json.dumps(list(album_ids))])
+
+
+def _is_offline(shop: Workshop, path: str) -> bool:
+    return path in shop.conditions.choices.watched and not is_online(shop.index, path, shop.exclusions)
 
 
 def _changed_listings(shop: Workshop, paths: Sequence[str]) -> Iterator[Listing]:
