@@ -25,15 +25,14 @@ def sampled(recogniser, evidence, order):
 
 
 def agreement(recogniser, exact, fast, seeds):
-    """Of the albums that either path tags, the shares with the same tag and with two different tags."""
+    """The share with the same tag among the albums that the fast path tags, and among those that either path tags."""
     pairs = []
     for reference, album in zip(exact, fast, strict=True):
         expected = recogniser.judge(reference.evidence).event
         for seed in range(seeds):
             order = np.random.default_rng(seed).permutation(album.evidence.photos)
             pairs.append((expected, sampled(recogniser, album.evidence, order).event))
-    tagged = [pair for pair in pairs if any(pair)]
-    return np.mean([a == b for a, b in tagged]), np.mean([all((a, b)) and a != b for a, b in tagged])
+    return np.mean([a == b for a, b in pairs if b]), np.mean([a == b for a, b in pairs if a or b])
 
 
 def accuracies(recogniser, samples):
@@ -73,4 +72,4 @@ if __name__ == "__main__":
         rows = [
             [name, *(f"{share:.1%}" for share in agreement(model, *pair, options.seeds))] for name, pair in sets.items()
         ]
-        print_table("Sampled default against complete fp32", ["Albums", "Same tag", "Another tag"], rows)
+        print_table("Sampled default against complete fp32", ["Albums", "Same tag, of its tags", "Of either's"], rows)

@@ -18,7 +18,7 @@ from eventrec.recognition.methods import DEFAULT_METHOD, DEFAULT_THRESHOLD
 from eventrec.recognition.sight import Sight, see
 from eventrec.recognition.teaching import Opinion
 from eventrec.recognition.verdict import Explanation, Guess, Verdict
-from eventrec.vision.space import ImageNetSpace, Space
+from eventrec.vision.space import Space
 
 __all__ = ["Explanation", "Guess", "Recogniser", "Verdict"]
 
@@ -52,7 +52,6 @@ class Recogniser:
         self._models = fit_models(catalogue, space, method, lessons)
         self._context, self._uses_context = Context(catalogue, space), method == "blend"
         self._decider = Decider(catalogue, threshold)
-        self._is_cnn = isinstance(space, ImageNetSpace)
 
     def judge(self, evidence: Evidence, previous: str | None = None) -> Verdict:
         """``previous`` is the tag now written, which stays unless the verdict has clearly changed."""
@@ -112,8 +111,6 @@ class Recogniser:
         analysed = len(evidence.embeddings)
         if analysed >= min(evidence.photos, stopping.ENOUGH_PHOTOS):
             return True
-        if self._is_cnn:  # its detections are so sparse that the next photo often overturns all the others
-            return False
         if analysed < 4 or (reading.opinion and reading.opinion.borderline and analysed < _TWO_LOOKS):
             return False
         second, best = np.argsort(reading.probabilities[:-1])[-2:]

@@ -108,6 +108,7 @@ def test_damage_deep_in_the_index_is_repaired_without_losing_answers(library, cl
     run("stop")
     with closing(sqlite3.connect(client.home.index_file)) as index:
         (page,) = index.execute("SELECT rootpage FROM sqlite_master WHERE name = 'albums'").fetchone()
+        index.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # or a sound copy of the page may remain in the log
     with open(client.home.index_file, "r+b") as file:
         file.seek((page - 1) * 16384)
         file.write(b"\xff" * 16384)
