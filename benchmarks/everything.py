@@ -122,7 +122,7 @@ def review_page(*_):
     subprocess.run([sys.executable, "-m", "benchmarks.review_page"], check=True)
 
 
-def plugins(*_):
+def plugins():
     subprocess.run([sys.executable, "-m", "benchmarks.plugins"], check=True)
 
 
@@ -133,7 +133,7 @@ def _is_done(client, folder):
     )
 
 
-PARTS = {part.__name__: part for part in (tagging, commands, learning, crowd, watching, review_page, plugins)}
+PARTS = {part.__name__: part for part in (tagging, commands, learning, crowd, watching, review_page)}
 
 
 def measure(library, options):
@@ -161,6 +161,7 @@ def main():
     parser.add_argument("--store-times", type=int, default=10)
     parser.add_argument("--roll", type=int, default=20_000, help="photos in one folder, against as many in albums")
     parser.add_argument("--parts", nargs="*", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--no-plugins", action="store_true")
     options = parser.parse_args()
     sources = real_embeddings(options.albums)
     for one_folder in (False, True) if options.roll else ():
@@ -176,6 +177,9 @@ def main():
                 print(f"\n# The same, with {photos * options.store_times:,} photos in the index")
                 multiply_store(find_home().index_file, options.store_times)
                 measure(library, options)
+    if not options.no_plugins:
+        print("\n# Plugins")
+        plugins()
 
 
 if __name__ == "__main__":

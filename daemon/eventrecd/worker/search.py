@@ -15,8 +15,8 @@ from eventrecd.worker.embedding import from_blobs
 from eventrecd.worker.workshop import Workshop
 
 ROWS_A_BLOCK = 2048
-KEPT_BLOCKS = 128
-"""200 MB, a quarter of a million photos. Those beyond are read from the index for each search."""
+KEPT_BLOCKS = 64
+"""100 MB, or 131,000 photos. Those beyond are read from the index for each search."""
 PHOTOS_AN_ALBUM = 3
 """An album scores the mean of its best photos, so that one lucky match does not carry it."""
 CANDIDATES_A_RESULT = 50
