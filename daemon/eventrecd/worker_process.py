@@ -32,6 +32,7 @@ class WorkerProcess:
         assert self._process.stdout is not None
         self.pid, self._output = self._process.pid, self._process.stdout
         self._on_message, self._on_death = on_message, on_death
+        self._unfinished_line = b""
         self._sender = ThreadPoolExecutor(1)
         self._loop = asyncio.get_running_loop()
         self._loop.add_reader(self._connection.fileno(), self._receive)
@@ -64,6 +65,8 @@ class WorkerProcess:
 
     def _log_output(self) -> None:
         if output := os.read(self._output.fileno(), 65536):
-            log.info("worker: %s", output.decode(errors="replace").rstrip())
+            *lines, self._unfinished_line = (self._unfinished_line + output).split(b"\n")
+            for line in lines:
+                log.info("worker: %s", line.decode(errors="replace").rstrip())
         else:
             self._loop.remove_reader(self._output.fileno())

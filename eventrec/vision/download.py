@@ -39,9 +39,10 @@ def _download(backbone: Backbone, name: str, report: Report) -> str:
         def display(self, *_: Any, **__: Any) -> None:
             report(Progress(stage, int(self.n), backbone.download_bytes, in_bytes=True, first_run=True))
 
-    _remove_abandoned_parts(backbone)
+    started = time.time()
+    _remove_parts(backbone, untouched_since=started - ABANDONED_AFTER_SECONDS)
     try:
-        return hf_hub_download(backbone.repository, name, revision=backbone.revision, token=False, tqdm_class=Bar)
+        path = hf_hub_download(backbone.repository, name, revision=backbone.revision, token=False, tqdm_class=Bar)
     except Exception as error:  # the hub client passes on the errors of whichever transport it uses
         raise EventrecError(
             f"Could not download the model {backbone.repository} ({size}). Check the network and the free space in "
@@ -49,13 +50,15 @@ def _download(backbone: Backbone, name: str, report: Report) -> str:
             f"{', '.join(backbone.files)} from {_page_of(backbone)} into a folder, and name it as model_folder in "
             f"the settings. The cause: {str(error).strip().partition(chr(10))[0]}"
         ) from error
+    _remove_parts(backbone, untouched_since=started)
+    return path
 
 
-def _remove_abandoned_parts(backbone: Backbone) -> None:
+def _remove_parts(backbone: Backbone, untouched_since: float) -> None:
     """The hub client never reuses or removes what a killed download leaves, and that can be a gigabyte."""
     blobs = Path(constants.HF_HUB_CACHE, repo_folder_name(repo_id=backbone.repository, repo_type="model"), "blobs")
     for part in blobs.glob("*.incomplete"):
-        if time.time() - part.stat().st_mtime > ABANDONED_AFTER_SECONDS:
+        if part.stat().st_mtime < untouched_since:
             part.unlink(missing_ok=True)
 
 
