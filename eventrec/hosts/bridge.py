@@ -3,12 +3,13 @@
 import os
 from collections.abc import Callable, Container, Iterable, Sequence
 
+from eventrec.cli.text import count
 from eventrec.client.api import Client, Outcome
 from eventrec.errors import InvalidInput
 from eventrec.hosts.ledger import Ledger
 from eventrec.hosts.library import Library, is_judged
 from eventrec.hosts.lines import Records, Reply
-from eventrec.hosts.wording import confirmed_event, counted, details, headline
+from eventrec.hosts.wording import confirmed_event, details, headline
 from eventrec.photos.kinds import kind_of
 from eventrec.progress import Progress
 from eventrec.uris import path_of, readable, uri_of
@@ -44,14 +45,14 @@ class Bridge:
         else:
             self._reply("title", "Not recognised yet" if albums or unseen else "Not a photo that eventrec can read")
         if albums and unseen:
-            self._reply("detail", f"Not recognised yet: {counted(len(unseen), 'selected file')}")
+            self._reply("detail", f"Not recognised yet: {count(len(unseen), 'selected file')}")
 
     def recognise(self) -> None:
         outcome = self._in_batches(lambda paths: self._client.tag(paths, report=self._report), self._photos())
         albums = {album.id: album for album in outcome.albums}
         self._deliver(albums, again=set(self._selection))
         tagged = sum(bool(album.tag) for album in albums.values())
-        self._conclude(f"Tagged {tagged:,} of {counted(len(albums), 'album')}.", outcome.problems)
+        self._conclude(f"Tagged {tagged:,} of {count(len(albums), 'album')}.", outcome.problems)
 
     def confirm(self) -> None:
         album = self._only_album()
@@ -73,7 +74,7 @@ class Bridge:
         self._name_our_tags()
         for path in photos:
             self._reply("tag", path, "", self._ledger.delivered(path) or "")
-        self._conclude(f"Removed eventrec's tags from {counted(len(photos), 'file')}.", outcome.problems)
+        self._conclude(f"Removed eventrec's tags from {count(len(photos), 'file')}.", outcome.problems)
 
     def question(self) -> None:
         """The best question about the host's photos; or, if one is selected, the one after it."""
@@ -168,5 +169,5 @@ class Bridge:
         in_darktable = self._request.first("catalogue").startswith("darktable")
         if failed := [problem for problem in problems if not (in_darktable and LEFT_TO_PLUGIN in problem.reason)]:
             name = readable(os.path.basename(path_of(failed[0].uri)))
-            message += f" {counted(len(failed), 'problem')}, such as {name}: {failed[0].reason}"
+            message += f" {count(len(failed), 'problem')}, such as {name}: {failed[0].reason}"
         self._reply("message", message)

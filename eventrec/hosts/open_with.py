@@ -11,13 +11,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
+from eventrec.cli.text import count
 from eventrec.client.api import Client
 from eventrec.hosts import digikam
 from eventrec.hosts.digikam_database import Database
 from eventrec.hosts.digikam_settings import Settings
 from eventrec.hosts.library import Library
 from eventrec.hosts.places import eventrec_command
-from eventrec.hosts.wording import counted
 from eventrec.uris import readable
 from eventrec.xmp.embedded import read_embedded
 from eventrec.xmp.packet import Packet, Unparsable
@@ -75,7 +75,7 @@ def _stale_tags(client: Client, database: Database, photos: Sequence[str]) -> It
         for tag in sorted({tag for tag, _ in stale}):
             paths = [path for each, path in stale if each == tag]
             yield (
-                f"digiKam keeps the old tag “{tag.replace('|', '/')}” on {counted(len(paths), 'photo')} in "
+                f"digiKam keeps the old tag “{tag.replace('|', '/')}” on {count(len(paths), 'photo')} in "
                 f"{os.path.dirname(paths[0])}. Select them there, right-click, and choose Remove Tag."
             )
 

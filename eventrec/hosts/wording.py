@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from eventrec.cli.text import count, percent
 from eventrec.v1 import eventrec_pb2 as pb
 
 _CONCEPTS_SHOWN = 3
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def headline(album: pb.Album, events: Sequence[pb.Event]) -> str:
@@ -16,7 +13,7 @@ def headline(album: pb.Album, events: Sequence[pb.Event]) -> str:
     if album.source == "user":
         return f"{name} (your answer)"
     if album.event:
-        return f"{name} ({min(album.confidence, 0.99):.0%} sure)"
+        return f"{name} ({percent(album.confidence)} sure)"
     if album.stray:
         return "Everyday photos"
     best = album.candidates[0]
@@ -33,7 +30,7 @@ def confirmed_event(album: pb.Album) -> str:
 def details(explanation: pb.Explanation) -> Iterator[str]:
     album = explanation.album
     days = " to ".join(dict.fromkeys(time[:10] for time in (album.start, album.end) if time))
-    yield ", ".join(filter(None, (counted(album.photos, "photo"), days)))
+    yield ", ".join(filter(None, (count(album.photos, "photo"), days)))
     shown = confirmed_event(album)
     for guess in explanation.guesses:
         if guess.candidate.event == shown:

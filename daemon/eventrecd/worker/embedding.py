@@ -13,6 +13,7 @@ from eventrec.vision.backbones import PHOTOS_A_PASS, Backbone
 from eventrec.vision.pixels import as_pixels
 from eventrecd.children import Failure
 from eventrecd.store.index import Row, file_path
+from eventrecd.worker.batches import batched
 from eventrecd.worker.file_tasks import read_pixels
 from eventrecd.worker.workshop import Workshop
 
@@ -33,8 +34,7 @@ def from_blobs(blobs: Sequence[bytes]) -> Floats:
 
 def stored_vectors(shop: Workshop, fingerprints: Sequence[bytes]) -> Vectors:
     vectors: Vectors = {}
-    for start in range(0, len(fingerprints), _FINGERPRINTS_A_QUERY):
-        part = fingerprints[start : start + _FINGERPRINTS_A_QUERY]
+    for part in batched(fingerprints, _FINGERPRINTS_A_QUERY):
         marks = ",".join("?" * len(part))
         query = f"SELECT fingerprint, vector FROM embeddings WHERE backbone = ? AND fingerprint IN ({marks})"
         vectors.update(shop.index.execute(query, [shop.backbone_key, *part]))

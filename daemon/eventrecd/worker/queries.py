@@ -9,7 +9,7 @@ from eventrec.albums.extent import extent_of
 from eventrec.errors import EventrecError, InvalidInput, NotFound
 from eventrec.photos.kinds import Kind, kind_of
 from eventrec.recognition.methods import DEFAULT_METHOD
-from eventrec.recognition.questions import choose_questions
+from eventrec.recognition.questions import WORTH_ASKING, choose_questions
 from eventrec.recognition.recogniser import Recogniser
 from eventrecd.children import Failure
 from eventrecd.jobs import Explain, Explained, Guess, Questions, Recognise, Recognised
@@ -23,8 +23,6 @@ from eventrecd.worker.lessons import Teacher
 from eventrecd.worker.samples import Sample
 from eventrecd.worker.workshop import Workshop
 
-LEAST_DOUBT = 0.05
-"""Below this an album is not worth the user's time."""
 PHOTOS_AN_EXPLANATION = 400
 
 
@@ -88,7 +86,9 @@ def questions(shop: Workshop, job: Questions) -> tuple[list[Explained], bool]:
     chosen = [album_id for album_id in erased if album_id not in fresh]
     answered = [row["vector"] for row in rows if row["label"] or row["id"] in fresh]
     open_ = [
-        row for row in rows if not (row["label"] or row["erased"] or row["id"] in fresh) and row["doubt"] >= LEAST_DOUBT
+        row
+        for row in rows
+        if not (row["label"] or row["erased"] or row["id"] in fresh) and row["doubt"] >= WORTH_ASKING
     ]
     if open_ and len(chosen) <= job.stop:
         centres = from_blobs([row["vector"] for row in open_])
