@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -5,7 +6,21 @@ import pytest
 from eventrec.cli.control import stop_daemon
 from eventrec.client.api import Client
 
-SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+REPOSITORY = Path(__file__).resolve().parents[1]
+SHARED = REPOSITORY.parent / "shared" / "data"
+
+
+class FakeNetworkSpeed:
+    """For a test that interrupts a job, which the fake network would otherwise finish first."""
+
+    def __init__(self, slow_file):
+        self._slow_file = slow_file
+
+    def slow_down(self):
+        self._slow_file.touch()
+
+    def speed_up(self):
+        self._slow_file.unlink()
 
 
 @pytest.fixture(scope="session")
@@ -16,8 +31,20 @@ def shared():
 
 
 @pytest.fixture
-def home(tmp_path, monkeypatch):
+def fake_network(tmp_path, monkeypatch):
+    """Every eventrec process that the test starts uses tests/fake_network in place of a real network."""
+    paths = [REPOSITORY / "tests" / "fake_network", os.environ.get("PYTHONPATH"), REPOSITORY]
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(str(path) for path in paths if path))
+    slow_file = tmp_path / "fake-network-is-slow"
+    monkeypatch.setenv("FAKE_NETWORK_SLOW_FILE", str(slow_file))
+    return FakeNetworkSpeed(slow_file)
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch, request):
     """A scratch EVENTREC_HOME, whose daemon is stopped afterwards."""
+    if "fake_network" in request.fixturenames:  # before any daemon starts, whatever the order of the test's arguments
+        request.getfixturevalue("fake_network")
     folder = tmp_path / "eventrec-home"
     folder.mkdir()
     monkeypatch.setenv("EVENTREC_HOME", str(folder))
