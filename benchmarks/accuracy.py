@@ -11,20 +11,21 @@ import numpy as np
 from accuracy_albums import ACCEPTED, Samples, album_of, arguments, load_samples, pick, print_table, spread
 from scipy.optimize import minimize
 
-from eventrec.evaluation.albums import Album
+from eventrec.evaluation.albums import EmbeddedAlbum
 from eventrec.evaluation.metrics import score
 from eventrec.evaluation.papers import Experiment
 from eventrec.evaluation.protocol import Split
 from eventrec.evaluation.report import judge_all
-from eventrec.recognition import pictures
+from eventrec.recognition import fitting, scorer
 from eventrec.recognition.catalogue import NO_EVENT, load_catalogue
-from eventrec.recognition.concepts import load_vocabulary
 from eventrec.recognition.evidence import Evidence
+from eventrec.recognition.features import extract_features
 from eventrec.recognition.fitting import fit_models
-from eventrec.recognition.recogniser import Recogniser, Verdict
+from eventrec.recognition.graphical.concepts import load_vocabulary
+from eventrec.recognition.recogniser import Recogniser
 from eventrec.recognition.sampling import next_sample_size
-from eventrec.recognition.selection import fit_selection
-from eventrec.recognition.sight import see
+from eventrec.recognition.selection.rounds import fit_selection
+from eventrec.recognition.verdict import Verdict
 from eventrec.vision.space import TextSpace
 
 CATALOGUE = load_catalogue()
@@ -36,7 +37,7 @@ BLEND_WITHOUT = {
 }
 
 
-def untaught_sets(samples: Samples, seeds: int) -> dict[str, list[Album]]:
+def untaught_sets(samples: Samples, seeds: int) -> dict[str, list[EmbeddedAlbum]]:
     sets = defaultdict(list, {"real": samples.real})
     singles, everyday = np.concatenate(list(samples.classes.values())), samples.everyday
     wedding = next(album.evidence.embeddings for album in samples.real if "wedding" in album.events)
@@ -55,7 +56,7 @@ def untaught_sets(samples: Samples, seeds: int) -> dict[str, list[Album]]:
     return sets
 
 
-def untaught_row(name: str, recogniser: Recogniser, sets: dict[str, list[Album]]) -> list[str]:
+def untaught_row(name: str, recogniser: Recogniser, sets: dict[str, list[EmbeddedAlbum]]) -> list[str]:
     cells = [name]
     for albums in sets.values():
         scores = score(judge_all(recogniser, albums))
@@ -65,21 +66,21 @@ def untaught_row(name: str, recogniser: Recogniser, sets: dict[str, list[Album]]
     return cells
 
 
-def recalibrated(samples: Samples, albums: list[Album]) -> pictures.Recipe:
+def recalibrated(samples: Samples, albums: list[EmbeddedAlbum]) -> scorer.ScorerParameters:
     """The blend with its calibration fitted to these albums alone, by log loss."""
     models = fit_models(CATALOGUE, samples.space, "blend", ())
-    sights = [see(album.evidence, models.vocabulary) for album in albums]
-    seen = [(sight.mean(models.pictures.support(sight)), float(sight.votes.sum())) for sight in sights]
+    album_features = [extract_features(album.evidence, models.vocabulary) for album in albums]
+    seen = [(features.mean(models.scorer.support(features)), features.distinct) for features in album_features]
     accepted = np.array([[event in album.events for event in CATALOGUE.columns] for album in albums])
 
-    def recipe(values: np.ndarray) -> pictures.Recipe:
-        return replace(pictures.BLEND, sharpness=values[0], everyday=values[1], strays=values[2])
+    def parameters(values: np.ndarray) -> scorer.ScorerParameters:
+        return replace(scorer.BLEND, sharpness=values[0], everyday=values[1], strays=values[2])
 
     def loss(values: np.ndarray) -> float:
-        model = pictures.Pictures(CATALOGUE, recipe(values), [True] * len(CATALOGUE.classes), models.graphical)
+        model = scorer.Scorer(CATALOGUE, parameters(values), [True] * len(CATALOGUE.classes), models.graphical)
         return -np.log((accepted * [model.probabilities(*each) for each in seen]).sum(axis=1) + 1e-3).mean()
 
-    return recipe(minimize(loss, [1, 0, 2], method="Nelder-Mead", bounds=[(0.1, 5), (-3, 6), (-3, 8)]).x)
+    return parameters(minimize(loss, [1, 0, 2], method="Nelder-Mead", bounds=[(0.1, 5), (-3, 6), (-3, 8)]).x)
 
 
 def untaught(samples: Samples, seeds: int) -> None:
@@ -87,15 +88,15 @@ def untaught(samples: Samples, seeds: int) -> None:
     has_text = isinstance(samples.space, TextSpace)
     methods = ("blend", "prompts", "graphical") if has_text else ("blend",)
     rows = [untaught_row(method, Recogniser(CATALOGUE, samples.space, method), sets) for method in methods]
-    recipes = {}
+    variants = {}
     if has_text:
-        recipes = {name: replace(pictures.BLEND, **weights) for name, weights in BLEND_WITHOUT.items()}
-        recipes["blend calibrated on real albums only"] = recalibrated(samples, sets["real"])
+        variants = {name: replace(scorer.BLEND, **weights) for name, weights in BLEND_WITHOUT.items()}
+        variants["blend calibrated on real albums only"] = recalibrated(samples, sets["real"])
         singles = np.concatenate(list(samples.classes.values()))
         strays = [album_of("", [NO_EVENT], pick(np.random.default_rng(n), singles, 4 + n % 8)) for n in range(200)]
-        recipes["blend calibrated on WIDER only"] = recalibrated(samples, sets["built"] + strays)
-    for name, recipe in recipes.items():
-        with patch.object(pictures, "BLEND", recipe):
+        variants["blend calibrated on WIDER only"] = recalibrated(samples, sets["built"] + strays)
+    for name, parameters in variants.items():
+        with patch.object(fitting, "BLEND", parameters):
             rows.append(untaught_row(name, Recogniser(CATALOGUE, samples.space), sets))
     headings = ["Method", *(f"{name} ({len(albums)})" for name, albums in sets.items())]
     print_table("Untaught: accuracy / coverage / precision / non-events tagged", headings, rows)
@@ -166,8 +167,8 @@ def papers(samples: Samples, seeds: int) -> None:
     for source in sources:
         for seed in range(seeds):
             experiment = Experiment(noisy_split(samples, seed, source), CATALOGUE, vocabulary)
-            for name, outcomes, *_ in (*experiment.ablation(), *experiment.rounds()):
-                results[name][source].append(np.mean([outcome.guess in outcome.events for outcome in outcomes]))
+            for name, results, *_ in (*experiment.ablation(), *experiment.rounds()):
+                results[name][source].append(np.mean([result.guess in result.events for result in results]))
             chosen = fit_selection(experiment.seeded_albums()).trained_on.reshape(-1, 10)
             results["irrelevant among the selected"][source].append(chosen[:, 6:].sum() / chosen.sum())
     rows = [[name, *(spread(values[source]) for source in sources)] for name, values in results.items()]

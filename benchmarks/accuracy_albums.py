@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from eventrec.arrays import Floats
-from eventrec.evaluation.albums import Album, embed_albums
+from eventrec.evaluation.albums import EmbeddedAlbum, embed_albums
 from eventrec.evaluation.labels import Label, read_labels
 from eventrec.progress import ignore_progress
 from eventrec.recognition.catalogue import NO_EVENT, load_catalogue
@@ -39,7 +39,7 @@ ACCEPTED = {
 @dataclass(frozen=True)
 class Samples:
     space: Space
-    real: list[Album]
+    real: list[EmbeddedAlbum]
     classes: dict[str, Floats]
     """The single photos' embeddings."""
 
@@ -48,7 +48,7 @@ class Samples:
         return np.concatenate([album.evidence.embeddings for album in self.real if NO_EVENT in album.events])
 
     @property
-    def unrelated(self) -> list[Album]:
+    def unrelated(self) -> list[EmbeddedAlbum]:
         """The real albums of events that none of the classes shows."""
         shown = {event for events in ACCEPTED.values() for event in events} - {"playing-sport"}
         return [album for album in self.real if shown.isdisjoint(album.events)]
@@ -59,9 +59,9 @@ class Samples:
         return {name: [p[i : i + size] for i in range(0, len(p) - size + 1, size)] for name, p in shuffled.items()}
 
 
-def album_of(name: str, events: Sequence[str], *parts: Floats) -> Album:
+def album_of(name: str, events: Sequence[str], *parts: Floats) -> EmbeddedAlbum:
     embeddings = np.concatenate(parts)
-    return Album(name, tuple(events), Evidence(embeddings, np.full(len(embeddings), np.nan), len(embeddings)))
+    return EmbeddedAlbum(name, tuple(events), Evidence(embeddings, np.full(len(embeddings), np.nan), len(embeddings)))
 
 
 def pick(random: np.random.Generator, photos: Floats, count: int) -> Floats:

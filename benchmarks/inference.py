@@ -10,10 +10,10 @@ import numpy as np
 from accuracy_albums import Samples, album_of, arguments, load_samples, print_table
 
 from eventrec.arrays import unit
-from eventrec.evaluation.albums import Album
+from eventrec.evaluation.albums import EmbeddedAlbum
 from eventrec.recognition.catalogue import Event, load_catalogue
-from eventrec.recognition.concepts import load_vocabulary
-from eventrec.recognition.graphical import Variant, fit_graphical
+from eventrec.recognition.graphical.concepts import load_vocabulary
+from eventrec.recognition.graphical.model import Variant, fit_graphical
 from eventrec.recognition.questions import choose_questions
 from eventrec.recognition.recogniser import Recogniser
 
@@ -30,7 +30,7 @@ def timed(title: str, work: Callable[[], object], runs: int = 5) -> list[str]:
     return [title, f"{1000 * np.median(walls):.1f}", f"{1000 * np.median(cpus):.1f}"]
 
 
-def albums_of(samples: Samples, count: int, size: int) -> list[Album]:
+def albums_of(samples: Samples, count: int, size: int) -> list[EmbeddedAlbum]:
     """Noise keeps a photo that is drawn twice from being a near-duplicate, which would be less work."""
     random, names, albums = np.random.default_rng(0), list(samples.classes), []
     for name in (names[index % len(names)] for index in range(count)):
@@ -46,8 +46,8 @@ def measure(samples: Samples) -> list[list[str]]:
     model = fit_graphical(vocabulary.expected, vocabulary.is_scene, [], Variant())
     stored = [vocabulary.detect(album.evidence.embeddings) for album in albums_of(samples, 140, PEC_ALBUM)]
     untaught, library = Recogniser(catalogue, samples.space), albums_of(samples, 2000, 30)
-    every_lesson = [album.lesson for album in library]
-    lessons = every_lesson[:100]
+    all_answers = [album.labelled for album in library]
+    some_answers = all_answers[:100]
     small, large, huge = (albums_of(samples, 1, size)[0].evidence for size in (8, 2000, 20_000))
     centres = np.stack([unit(album.evidence.embeddings).mean(axis=0) for album in library] * 10)
     doubt = np.random.default_rng(0).random(len(centres), dtype=np.float32)
@@ -56,7 +56,7 @@ def measure(samples: Samples) -> list[list[str]]:
         return [model.log_likelihood(detections.sum(axis=0)).argmax() for detections in stored]
 
     def judge_again() -> list[object]:
-        recogniser = Recogniser(catalogue, samples.space, lessons=lessons)
+        recogniser = Recogniser(catalogue, samples.space, training_set=some_answers)
         return [recogniser.judge(album.evidence) for album in library]
 
     def ask(albums: int) -> list[int]:
@@ -69,8 +69,8 @@ def measure(samples: Samples) -> list[list[str]]:
         timed("Judge 2,000 photos", lambda: untaught.judge(large)),
         timed("Judge 20,000 photos", lambda: untaught.judge(huge)),
         timed("Fit 100 answers, judge 2,000 albums of 30 photos", judge_again, runs=1),
-        timed("Fit 100 answers", lambda: Recogniser(catalogue, samples.space, lessons=lessons)),
-        timed("Fit 2,000 answers", lambda: Recogniser(catalogue, samples.space, lessons=every_lesson), runs=1),
+        timed("Fit 100 answers", lambda: Recogniser(catalogue, samples.space, training_set=some_answers)),
+        timed("Fit 2,000 answers", lambda: Recogniser(catalogue, samples.space, training_set=all_answers), runs=1),
         timed("Choose 20 questions among 2,000 albums", lambda: ask(2000)),
         timed("Choose 20 questions among 20,000 albums", lambda: ask(20_000)),
     ]

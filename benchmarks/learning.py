@@ -12,10 +12,10 @@ import numpy as np
 from accuracy_albums import ACCEPTED, Samples, album_of, arguments, load_samples, pick, print_table, spread
 
 from eventrec.arrays import unit
-from eventrec.evaluation.albums import Album
+from eventrec.evaluation.albums import EmbeddedAlbum
 from eventrec.evaluation.report import judge_all
 from eventrec.recognition import fitting
-from eventrec.recognition import teaching as weights
+from eventrec.recognition.blend import resemblance
 from eventrec.recognition.catalogue import NO_EVENT, Event, load_catalogue
 from eventrec.recognition.questions import choose_questions
 from eventrec.recognition.recogniser import Recogniser
@@ -24,24 +24,24 @@ MEANINGLESS = {name: f"event-{number}" for number, name in enumerate(ACCEPTED)}
 QUESTIONS = (0, 5, 10, 15, 20, 30)
 
 
-def taught_by(samples: Samples, answers: Sequence[Album]) -> Recogniser:
+def taught_by(samples: Samples, answers: Sequence[EmbeddedAlbum]) -> Recogniser:
     catalogue = load_catalogue()
     own = sorted({album.events[0] for album in answers} - set(catalogue.columns))
     catalogue = catalogue.customised([Event(event, event) for event in own], ())
-    return Recogniser(catalogue, samples.space, lessons=[album.lesson for album in answers])
+    return Recogniser(catalogue, samples.space, training_set=[album.labelled for album in answers])
 
 
-def right(recogniser: Recogniser, albums: Iterable[Album]) -> np.ndarray:
+def right(recogniser: Recogniser, albums: Iterable[EmbeddedAlbum]) -> np.ndarray:
     """The shares of albums with the right best guess, and with the right tag."""
-    outcomes = judge_all(recogniser, [album for album in albums if NO_EVENT not in album.events])
-    return np.mean([(outcome.guess in outcome.events, outcome.tag in outcome.events) for outcome in outcomes], axis=0)
+    results = judge_all(recogniser, [album for album in albums if NO_EVENT not in album.events])
+    return np.mean([(result.guess in result.events, result.tag in result.events) for result in results], axis=0)
 
 
 def teaching(samples: Samples, seeds: int) -> None:
     results, changes = defaultdict(list), defaultdict(list)
     untaught = taught_by(samples, [])
 
-    def change(recogniser: Recogniser, albums: list[Album]) -> np.ndarray:
+    def change(recogniser: Recogniser, albums: list[EmbeddedAlbum]) -> np.ndarray:
         return right(recogniser, albums) - right(untaught, albums)
 
     for seed in range(seeds):
@@ -66,7 +66,7 @@ def teaching(samples: Samples, seeds: int) -> None:
             recogniser = taught_by(samples, answers)
             results[title].append(right(recogniser, others))
             if each == 3:
-                with patch.object(weights, "_GRAPHICAL", 0):
+                with patch.object(resemblance, "_GRAPHICAL", 0):
                     results[f"{title}, without the graphical model"].append(right(recogniser, others))
                 selects = isinstance(samples.space, fitting._BLEND_SELECTS_IN)
                 with patch.object(fitting, "_BLEND_SELECTS_IN", () if selects else object):
@@ -98,7 +98,7 @@ def teaching(samples: Samples, seeds: int) -> None:
         print_table(title, ["Taught with", "Best guess right", "Tag right"], rows)
 
 
-def answer_questions(samples: Samples, library: list[Album], order: Sequence[int] | None) -> list[float]:
+def answer_questions(samples: Samples, library: list[EmbeddedAlbum], order: Sequence[int] | None) -> list[float]:
     """The share of the library's albums with the right tag, or rightly none, after each count of QUESTIONS.
 
     Questions come in ``order``, or else are chosen one by one. Answered albums are left out of the score.

@@ -16,15 +16,15 @@ from eventrec.vision.pixels import load_pixels
 from eventrecd.store.index import create_or_migrate
 from eventrecd.worker.embedding import to_blob
 
-PHOTOS_AN_ALBUM = 50
-REAL_ALBUMS, PHOTOS_A_REAL_ALBUM = 24, 10
+PHOTOS_PER_ALBUM = 50
+REAL_ALBUMS, PHOTOS_PER_REAL_ALBUM = 24, 10
 
 
 def real_embeddings(albums):
     """One array for each of some real albums."""
     network = open_network()
     folders = sorted(filter(Path.is_dir, albums.iterdir()))[:REAL_ALBUMS]
-    paths = [sorted(folder.glob("*.jpg"))[:PHOTOS_A_REAL_ALBUM] for folder in folders]
+    paths = [sorted(folder.glob("*.jpg"))[:PHOTOS_PER_REAL_ALBUM] for folder in folders]
     return [network.embed([load_pixels(path, network.backbone) for path in album]) for album in paths]
 
 
@@ -34,14 +34,14 @@ def make_library(folder, index_file, photos, sources, *, one_folder=False, seed=
     create_or_migrate(index_file)
     key = Settings().chosen_backbone.key
     with closing(sqlite3.connect(index_file)) as index, index:
-        for number in range(photos // PHOTOS_AN_ALBUM):
+        for number in range(photos // PHOTOS_PER_ALBUM):
             album = folder / "Camera" if one_folder else folder / f"g{number // 100}" / f"a{number}"
             album.mkdir(parents=True, exist_ok=True)
             start, source = (
                 datetime(2010, 1, 1, 13) + timedelta(days=2 * number * (5 if one_folder else 1)),
                 sources[number % len(sources)],
             )
-            for shot in range(PHOTOS_AN_ALBUM):
+            for shot in range(PHOTOS_PER_ALBUM):
                 path = album / f"IMG_{number}_{shot}.jpg"
                 path.write_bytes(_tiny_jpeg(random, start + timedelta(minutes=4 * shot)))
                 first, second = source[random.integers(len(source), size=2)]

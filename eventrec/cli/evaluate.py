@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from eventrec.evaluation.albums import Album, Problems
+    from eventrec.evaluation.albums import EmbeddedAlbum, Problems
     from eventrec.evaluation.labels import Label
     from eventrec.settings import Settings
     from eventrec.vision.space import Space
@@ -35,7 +35,7 @@ def evaluate(
 ) -> None:
     """Measure accuracy on labelled albums, with both papers' experiments."""
     from eventrec.evaluation.labels import check_known, read_labels, read_split
-    from eventrec.evaluation.picture import check_destination, draw_confusion
+    from eventrec.evaluation.plot import check_destination, draw_confusion
     from eventrec.home import find_home
     from eventrec.recognition.catalogue import load_catalogue
     from eventrec.settings import load_settings
@@ -73,7 +73,7 @@ def evaluate(
         raise typer.Exit(1)
 
 
-def _analyse(labels: "list[Label]", settings: "Settings") -> "tuple[list[Album], Problems, Space]":
+def _analyse(labels: "list[Label]", settings: "Settings") -> "tuple[list[EmbeddedAlbum], Problems, Space]":
     from rich.console import Console
     from rich.progress import Progress as Bars
 

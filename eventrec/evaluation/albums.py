@@ -17,7 +17,7 @@ from eventrec.photos.kinds import Kind, kind_of
 from eventrec.photos.shots import group_shots
 from eventrec.photos.walk import Exclusions, walk
 from eventrec.progress import Progress, Report
-from eventrec.recognition.evidence import Evidence, Lesson
+from eventrec.recognition.evidence import Evidence, LabelledAlbum
 from eventrec.recognition.sampling import spread_order
 from eventrec.vision.network import Network
 from eventrec.vision.pixels import load_pixels
@@ -27,20 +27,20 @@ Problems = dict[str, str]
 
 
 @dataclass(frozen=True)
-class Album:
+class EmbeddedAlbum:
     name: str
     events: tuple[str, ...]
     """The right answers. The first is the one to train on."""
     evidence: Evidence
 
     @property
-    def lesson(self) -> Lesson:
-        return Lesson(self.evidence, self.events[0])
+    def labelled(self) -> LabelledAlbum:
+        return LabelledAlbum(self.evidence, self.events[0])
 
 
 def embed_albums(
     labels: Sequence[Label], network: Network, threads: int, report: Report
-) -> tuple[list[Album], Problems]:
+) -> tuple[list[EmbeddedAlbum], Problems]:
     """The evidence holds no folder name, which would give the answer away."""
     problems: Problems = {}
 
@@ -59,7 +59,7 @@ def embed_albums(
             shots = _shots(str(label.folder), problems)
             embedded = zip(pool.map(embed, [path for path, _ in shots]), shots, strict=True)
             if photos := [(vector, capture) for vector, (_, capture) in embedded if vector is not None]:
-                albums.append(Album(label.name, label.events, _evidence(photos)))
+                albums.append(EmbeddedAlbum(label.name, label.events, _evidence(photos)))
             else:
                 problems[str(label.folder)] = "The album holds no readable photo, and is left out."
     finally:

@@ -13,7 +13,7 @@ _RESAMPLES = 500
 
 
 @dataclass(frozen=True)
-class Outcome:
+class AlbumResult:
     album: str
     events: tuple[str, ...]
     """The right answers."""
@@ -50,15 +50,15 @@ class Scores:
     """Of albums of no event, those that get a tag."""
 
 
-def score(outcomes: Sequence[Outcome]) -> Scores:
+def score(results: Sequence[AlbumResult]) -> Scores:
     """Outcomes may hold an album once for each seed. It narrows the intervals only once."""
-    events = [outcome for outcome in outcomes if NO_EVENT not in outcome.events]
+    events = [result for result in results if NO_EVENT not in result.events]
     return Scores(
         accuracy=proportion([(o.album, o.guess in o.events) for o in events]),
         macro_f1=_macro_f1_estimate(events),
-        precision=proportion([(o.album, o.tag in o.events) for o in outcomes if o.tag]),
+        precision=proportion([(o.album, o.tag in o.events) for o in results if o.tag]),
         coverage=proportion([(o.album, o.tag is not None) for o in events]),
-        false_tags=proportion([(o.album, o.tag is not None) for o in outcomes if NO_EVENT in o.events]),
+        false_tags=proportion([(o.album, o.tag is not None) for o in results if NO_EVENT in o.events]),
     )
 
 
@@ -80,22 +80,22 @@ def macro_f1(pairs: Sequence[tuple[str, str]]) -> float:
     return float(np.mean([2 * right[event] / (truths[event] + predictions[event]) for event in truths]))
 
 
-def confusion(outcomes: Sequence[Outcome]) -> dict[str, dict[str, int]]:
+def confusion(results: Sequence[AlbumResult]) -> dict[str, dict[str, int]]:
     """For each true event, how often each was predicted."""
     counts: dict[str, dict[str, int]] = defaultdict(dict)
-    for (truth, prediction), count in sorted(Counter(outcome.pair for outcome in outcomes).items()):
+    for (truth, prediction), count in sorted(Counter(result.pair for result in results).items()):
         counts[truth][prediction] = count
     return dict(counts)
 
 
-def _macro_f1_estimate(outcomes: Sequence[Outcome]) -> Estimate | None:
-    if not outcomes:
+def _macro_f1_estimate(results: Sequence[AlbumResult]) -> Estimate | None:
+    if not results:
         return None
     by_album = defaultdict(list)
-    for outcome in outcomes:
-        by_album[outcome.album].append(outcome.pair)
+    for result in results:
+        by_album[result.album].append(result.pair)
     albums = list(by_album.values())
     draws = np.random.default_rng(0).integers(len(albums), size=(_RESAMPLES, len(albums)))
     resampled = [macro_f1([pair for index in draw for pair in albums[index]]) for draw in draws.tolist()]
     low, high = np.percentile(resampled, [2.5, 97.5])
-    return Estimate(macro_f1([outcome.pair for outcome in outcomes]), float(low), float(high))
+    return Estimate(macro_f1([result.pair for result in results]), float(low), float(high))

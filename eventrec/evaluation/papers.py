@@ -6,21 +6,20 @@ from itertools import islice
 import numpy as np
 from sklearn.svm import LinearSVC
 
-from eventrec.evaluation.metrics import Outcome
+from eventrec.evaluation.metrics import AlbumResult
 from eventrec.evaluation.protocol import Split
 from eventrec.recognition.catalogue import NO_EVENT, Catalogue
-from eventrec.recognition.concepts import Vocabulary
-from eventrec.recognition.graphical import GraphicalModel, Variant, fit_graphical
-from eventrec.recognition.selection import (
+from eventrec.recognition.features import TrainingExample, extract_features
+from eventrec.recognition.graphical.concepts import Vocabulary
+from eventrec.recognition.graphical.model import GraphicalModel, Variant, fit_graphical
+from eventrec.recognition.selection.rounds import (
     MOST_ROUNDS,
     PENALTY,
     Classifier,
-    SeededAlbum,
     selection_rounds,
     validated_rounds,
 )
-from eventrec.recognition.sight import see
-from eventrec.recognition.teaching import Example, seeded
+from eventrec.recognition.selection.seeds import SeededAlbum, choose_seeds
 
 ABLATION = {
     "objects": Variant(scenes=False, relevance="none"),
@@ -42,19 +41,22 @@ class Experiment:
         if not train:
             self._events, self._prior = list(catalogue.columns)[:-1], vocabulary.expected[:-1]
         self._is_scene = vocabulary.is_scene
-        self._examples = [Example(see(a.evidence, vocabulary), self._events.index(a.events[0]), []) for a in train]
-        self._sights = [see(album.evidence, vocabulary) for album in self._test]
+        self._examples = [
+            TrainingExample(extract_features(a.evidence, vocabulary), self._events.index(a.events[0]), [])
+            for a in train
+        ]
+        self._test_features = [extract_features(album.evidence, vocabulary) for album in self._test]
 
-    def ablation(self) -> Iterator[tuple[str, list[Outcome]]]:
-        detections = [sight.mean(sight.detections) for sight in self._sights]
+    def ablation(self) -> Iterator[tuple[str, list[AlbumResult]]]:
+        detections = [features.mean(features.detections) for features in self._test_features]
         for name, variant in ABLATION.items():
             model = self._graphical(variant)
-            yield name, self._outcomes([int(model.log_likelihood(album).argmax()) for album in detections])
+            yield name, self._results([int(model.log_likelihood(album).argmax()) for album in detections])
 
     def seeded_albums(self) -> list[SeededAlbum]:
-        return seeded(self._examples, self._graphical(Variant()))
+        return choose_seeds(self._examples, self._graphical(Variant()))
 
-    def rounds(self) -> Iterator[tuple[str, list[Outcome], int]]:
+    def rounds(self) -> Iterator[tuple[str, list[AlbumResult], int]]:
         """Each round, then the one that the stopping rule picks, then all photos; each with its count of photos."""
         if len({example.event for example in self._examples}) < 2:
             return
@@ -65,14 +67,16 @@ class Experiment:
         classifiers["stopping rule"] = rounds[validated_rounds(albums) - 1]
         classifiers["all photos"] = _trained_on_everything(albums)
         for name, classifier in classifiers.items():
-            guesses = [classifier.predict(sight.photos) for sight in self._sights]
-            yield name, self._outcomes(guesses), int(classifier.trained_on.sum())
+            guesses = [classifier.predict(features.embeddings) for features in self._test_features]
+            yield name, self._results(guesses), int(classifier.trained_on.sum())
 
     def _graphical(self, variant: Variant) -> GraphicalModel:
         return fit_graphical(self._prior, self._is_scene, [example.counts for example in self._examples], variant)
 
-    def _outcomes(self, guesses: list[int]) -> list[Outcome]:
-        return [Outcome(a.name, a.events, self._events[guess]) for a, guess in zip(self._test, guesses, strict=True)]
+    def _results(self, guesses: list[int]) -> list[AlbumResult]:
+        return [
+            AlbumResult(a.name, a.events, self._events[guess]) for a, guess in zip(self._test, guesses, strict=True)
+        ]
 
 
 def _trained_on_everything(albums: list[SeededAlbum]) -> Classifier:

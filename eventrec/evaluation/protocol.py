@@ -7,17 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from eventrec.errors import InvalidInput
-from eventrec.evaluation.albums import Album
+from eventrec.evaluation.albums import EmbeddedAlbum
 
 
 @dataclass(frozen=True)
 class Split:
-    train: list[Album]
-    test: list[Album]
+    train: list[EmbeddedAlbum]
+    test: list[EmbeddedAlbum]
 
 
 def make_splits(
-    albums: Sequence[Album], per_event: int | None, test_names: Collection[str] | None, seeds: int
+    albums: Sequence[EmbeddedAlbum], per_event: int | None, test_names: Collection[str] | None, seeds: int
 ) -> list[Split]:
     """The papers' protocols.
 
@@ -39,7 +39,7 @@ def make_splits(
     return splits
 
 
-def _draw(albums: Sequence[Album], per_event: int, spare: int, seed: int) -> list[Album]:
+def _draw(albums: Sequence[EmbeddedAlbum], per_event: int, spare: int, seed: int) -> list[EmbeddedAlbum]:
     """An event with too few albums trains on what it has, less ``spare`` to test on."""
     by_event = defaultdict(list)
     for album in albums:

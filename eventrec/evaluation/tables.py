@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 
 from eventrec.evaluation.metrics import Estimate
-from eventrec.evaluation.picture import as_matrix
+from eventrec.evaluation.plot import as_matrix
 from eventrec.evaluation.report import Evaluation
 
 

@@ -9,7 +9,7 @@ from eventrec.errors import InvalidInput
 from eventrec.hosts.ledger import Ledger
 from eventrec.hosts.library import Library, is_judged
 from eventrec.hosts.lines import Records, Reply
-from eventrec.hosts.wording import confirmed_event, details, headline
+from eventrec.hosts.panel_text import confirmed_event, details, headline
 from eventrec.photos.kinds import kind_of
 from eventrec.progress import Progress
 from eventrec.uris import path_of, readable, uri_of

@@ -1,1 +1,1 @@
-"""Names an album's event from its embeddings."""
+"""Names an album's event from its embeddings. `recogniser` is the way in."""

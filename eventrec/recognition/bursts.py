@@ -7,7 +7,7 @@ from eventrec.arrays import Floats
 
 SAME_PICTURE = 0.95
 _SAME_MOMENT, _MOMENT_SECONDS = 0.85, 10
-_LEADERS = 96
+_COMPARED_ROWS = 96
 """Rows come spread over the album, so a burst long enough to matter has a photo among the first few."""
 
 
@@ -16,13 +16,13 @@ def find_bursts(photos: Floats, times: NDArray[np.float64]) -> NDArray[np.intp]:
 
     Time alone makes no burst, because scans and exports often share one timestamp.
     """
-    same_moment = np.abs(times[:, None] - times[:_LEADERS]) <= _MOMENT_SECONDS
-    alike = photos @ photos[:_LEADERS].T >= np.where(same_moment, _SAME_MOMENT, SAME_PICTURE)
+    same_moment = np.abs(times[:, None] - times[:_COMPARED_ROWS]) <= _MOMENT_SECONDS
+    alike = photos @ photos[:_COMPARED_ROWS].T >= np.where(same_moment, _SAME_MOMENT, SAME_PICTURE)
     return np.where(alike.any(axis=1), alike.argmax(axis=1), np.arange(len(photos)))
 
 
 def burst_weights(photos: Floats, times: NDArray[np.float64]) -> Floats:
-    """Each photo's vote. A burst shares one."""
+    """Each photo's weight. Those of a burst sum to one."""
     bursts = find_bursts(photos, times)
     return (1 / np.bincount(bursts)[bursts]).astype(np.float32)
 

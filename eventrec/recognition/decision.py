@@ -16,14 +16,14 @@ _CLEAR_LEAD = 3.0
 class Decider:
     def __init__(self, catalogue: Catalogue, threshold: float) -> None:
         self._threshold, self._enabled = threshold, len(catalogue.events)
-        self._kin = np.eye(len(catalogue.classes), dtype=np.float32)
+        self._relatives = np.eye(len(catalogue.classes), dtype=np.float32)
         for column, event in enumerate(catalogue.events):
             relatives = [catalogue.columns[other] for other in event.relatives]
-            self._kin[[other for other in relatives if other < self._enabled], column] = 1
+            self._relatives[[other for other in relatives if other < self._enabled], column] = 1
 
     def confidence(self, probabilities: Floats) -> Floats:
         """Each class's probability with that of its relatives: the chance that its tag would do."""
-        return (probabilities @ self._kin).clip(max=1)
+        return (probabilities @ self._relatives).clip(max=1)
 
     def tags(self, probabilities: Floats, previous: int = NO_TAG) -> NDArray[np.intp]:
         """For each row of (rows, classes) probabilities, the column of the tag to write, or ``NO_TAG``."""

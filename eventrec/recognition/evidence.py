@@ -26,8 +26,8 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """An album with its user's answer."""
+class LabelledAlbum:
+    """An album with its user's answer. A list of them is a training set."""
 
     evidence: Evidence
     event: str

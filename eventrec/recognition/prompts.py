@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from eventrec.arrays import Floats
+from eventrec.arrays import Floats, softmax
 from eventrec.recognition.catalogue import Catalogue
-from eventrec.recognition.probability import softmax
 from eventrec.vision.space import TextSpace
 
 LOGIT_SCALE = 100.0

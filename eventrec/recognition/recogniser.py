@@ -8,32 +8,30 @@ from numpy.typing import NDArray
 
 from eventrec.arrays import Floats
 from eventrec.recognition import stopping
+from eventrec.recognition.blend.context import Context, ContextHint
+from eventrec.recognition.blend.resemblance import AnswerMatch
 from eventrec.recognition.bursts import distinct_rows
 from eventrec.recognition.catalogue import Catalogue
-from eventrec.recognition.context import Clue, Context
 from eventrec.recognition.decision import NO_TAG, Decider
-from eventrec.recognition.evidence import Evidence, Lesson
+from eventrec.recognition.evidence import Evidence, LabelledAlbum
+from eventrec.recognition.features import Features, extract_features
 from eventrec.recognition.fitting import fit_models
 from eventrec.recognition.methods import DEFAULT_METHOD, DEFAULT_THRESHOLD
-from eventrec.recognition.sight import Sight, see
-from eventrec.recognition.teaching import Opinion
-from eventrec.recognition.verdict import Explanation, Guess, Verdict
+from eventrec.recognition.verdict import ExplainedGuess, Explanation, Verdict
 from eventrec.vision.space import Space
-
-__all__ = ["Explanation", "Guess", "Recogniser", "Verdict"]
 
 _OCCASION = {1: 0.4, 2: 0.65, 3: 0.9}
 """The chance that so few photos are an occasion at all, whatever they show."""
 _CLOSE_CALL = 0.3
-_TWO_LOOKS = 12
+_LEAST_PHOTOS_IF_BORDERLINE = 12
 
 
 @dataclass(frozen=True)
-class _Reading:
-    sight: Sight
+class _Analysis:
+    features: Features
     support: Floats
-    clues: list[Clue]
-    opinion: Opinion | None
+    hints: list[ContextHint]
+    match: AnswerMatch | None
     probabilities: Floats
 
 
@@ -46,10 +44,10 @@ class Recogniser:
         space: Space,
         method: str = DEFAULT_METHOD,
         threshold: float = DEFAULT_THRESHOLD,
-        lessons: Sequence[Lesson] = (),
+        training_set: Sequence[LabelledAlbum] = (),
     ) -> None:
         self._catalogue = catalogue
-        self._models = fit_models(catalogue, space, method, lessons)
+        self._models = fit_models(catalogue, space, method, training_set)
         self._context, self._uses_context = Context(catalogue, space), method == "blend"
         self._decider = Decider(catalogue, threshold)
 
@@ -57,9 +55,9 @@ class Recogniser:
         """``previous`` is the tag now written, which stays unless the verdict has clearly changed."""
         if not len(evidence.embeddings):
             return Verdict(None, 0.0, (), settled=evidence.photos == 0, no_event=1.0, cover=0, doubt=0.0)
-        reading, events = self._read(evidence), self._catalogue.events
+        analysis, events = self._analyse(evidence), self._catalogue.events
         occasion = _OCCASION.get(evidence.photos, 1.0)
-        probabilities = _discounted(reading.probabilities, occasion)
+        probabilities = _discounted(analysis.probabilities, occasion)
         written = self._catalogue.columns.get(previous or "", NO_TAG)
         tag = int(self._decider.tags(probabilities[None], written)[0])
         ranking = self._ranking(probabilities)
@@ -68,87 +66,91 @@ class Recogniser:
             event=None if tag == NO_TAG else events[tag].id,
             confidence=float(self._decider.confidence(probabilities)[lead]) if ranking else 0.0,
             candidates=tuple((events[column].id, float(probabilities[column])) for column in ranking[:5]),
-            settled=self._settled(evidence, reading, tag, written),
+            settled=self._settled(evidence, analysis, tag, written),
             no_event=self._decider.no_event(probabilities),
-            cover=int(self._telling(reading, lead)[0]),
-            doubt=self._doubt(reading) * occasion**2,
+            cover=int(self._telling(analysis, lead)[0]),
+            doubt=self._doubt(analysis) * occasion**2,
         )
 
     def explain(self, evidence: Evidence) -> Explanation:
         if not len(evidence.embeddings):
             return Explanation((), ())
-        reading = self._read(evidence)
-        probabilities = _discounted(reading.probabilities, _OCCASION.get(evidence.photos, 1.0))
+        analysis = self._analyse(evidence)
+        probabilities = _discounted(analysis.probabilities, _OCCASION.get(evidence.photos, 1.0))
         ranking = self._ranking(probabilities)[:3]
-        telling = distinct_rows(reading.sight.photos, self._telling(reading, ranking[0] if ranking else -1), 8)
-        return Explanation(tuple(self._guess(reading, c, float(probabilities[c])) for c in ranking), tuple(telling))
+        telling = distinct_rows(analysis.features.embeddings, self._telling(analysis, ranking[0] if ranking else -1), 8)
+        return Explanation(tuple(self._guess(analysis, c, float(probabilities[c])) for c in ranking), tuple(telling))
 
-    def _read(self, evidence: Evidence) -> _Reading:
+    def _analyse(self, evidence: Evidence) -> _Analysis:
         models = self._models
-        sight = see(evidence, models.vocabulary)
-        support = models.pictures.support(sight)
-        mean, distinct = sight.mean(support), float(sight.votes.sum())
-        opinion = None
-        if models.answers:
-            opinion = models.answers.opinion(sight, models.pictures.probabilities(mean, distinct))
-        clues = self._context.clues(evidence) if self._uses_context else []
-        probabilities = self._probabilities(mean, distinct, clues, opinion)
+        features = extract_features(evidence, models.vocabulary)
+        support = models.scorer.support(features)
+        mean, distinct = features.mean(support), features.distinct
+        match = None
+        if models.resemblance:
+            match = models.resemblance.match(features, models.scorer.probabilities(mean, distinct))
+        hints = self._context.hints(evidence) if self._uses_context else []
+        probabilities = self._probabilities(mean, distinct, hints, match)
         # Only a close call can be tipped, so no other album pays for the text tower.
         if self._uses_context and evidence.photos not in _OCCASION and self._decider.doubt(probabilities) > _CLOSE_CALL:
-            clues += self._context.suggested_by_name(evidence.folder_name)
-            probabilities = self._probabilities(mean, distinct, clues, opinion)
-        return _Reading(sight, support, clues, opinion, probabilities)
+            hints += self._context.suggested_by_name(evidence.folder_name)
+            probabilities = self._probabilities(mean, distinct, hints, match)
+        return _Analysis(features, support, hints, match, probabilities)
 
-    def _probabilities(self, mean: Floats, distinct: float, clues: list[Clue], opinion: Opinion | None) -> Floats:
-        bonus = self._context.bonus(clues)
-        untaught = self._models.pictures.probabilities(mean, distinct, bonus)
-        return opinion.applied_to(untaught, bonus) if opinion else untaught
+    def _probabilities(
+        self, mean: Floats, distinct: float, hints: list[ContextHint], match: AnswerMatch | None
+    ) -> Floats:
+        bonus = self._context.bonus(hints)
+        untaught = self._models.scorer.probabilities(mean, distinct, bonus)
+        return match.applied_to(untaught, bonus) if match else untaught
 
     def _ranking(self, probabilities: Floats) -> list[int]:
         return [int(column) for column in np.argsort(-probabilities[: len(self._catalogue.events)], kind="stable")]
 
-    def _settled(self, evidence: Evidence, reading: _Reading, tag: int, written: int) -> bool:
+    def _settled(self, evidence: Evidence, analysis: _Analysis, tag: int, written: int) -> bool:
         analysed = len(evidence.embeddings)
         if analysed >= min(evidence.photos, stopping.ENOUGH_PHOTOS):
             return True
-        if analysed < 4 or (reading.opinion and reading.opinion.borderline and analysed < _TWO_LOOKS):
+        if analysed < 4 or (analysis.match and analysis.match.borderline and analysed < _LEAST_PHOTOS_IF_BORDERLINE):
             return False
-        second, best = np.argsort(reading.probabilities[:-1])[-2:]
+        second, best = np.argsort(analysis.probabilities[:-1])[-2:]
         means = stopping.possible_means(
-            reading.support, reading.sight.votes, evidence.photos, second if best == tag else best
+            analysis.support, analysis.features.weights, evidence.photos, second if best == tag else best
         )
-        distinct = float(reading.sight.votes.sum()) * evidence.photos / analysed
-        futures = self._decider.tags(self._probabilities(means, distinct, reading.clues, reading.opinion), written)
-        return bool((futures == tag).mean() >= stopping.AGREEMENT)
+        distinct = analysis.features.distinct * evidence.photos / analysed
+        possible_tags = self._decider.tags(
+            self._probabilities(means, distinct, analysis.hints, analysis.match), written
+        )
+        return bool((possible_tags == tag).mean() >= stopping.AGREEMENT)
 
-    def _doubt(self, reading: _Reading) -> float:
-        doubt = self._decider.doubt(reading.probabilities)
-        if reading.opinion and self._models.answers:
+    def _doubt(self, analysis: _Analysis) -> float:
+        doubt = self._decider.doubt(analysis.probabilities)
+        if analysis.match and self._models.resemblance:
             # A user who keeps surprising the catalogue may have another name for this album too.
-            unproven = (1 - reading.opinion.weight) * (1 - self._decider.no_event(reading.probabilities))
-            doubt = max(doubt, self._models.answers.distrust * unproven)
+            unproven = (1 - analysis.match.weight) * (1 - self._decider.no_event(analysis.probabilities))
+            doubt = max(doubt, self._models.resemblance.distrust * unproven)
         return doubt
 
-    def _telling(self, reading: _Reading, column: int) -> NDArray[np.intp]:
+    def _telling(self, analysis: _Analysis, column: int) -> NDArray[np.intp]:
         """The rows, from the one that speaks most for a class."""
-        if self._models.pictures.knows(column):
-            return np.argsort(-reading.support[:, column], kind="stable")
-        likelihood = self._models.graphical.log_likelihood(reading.sight.detections)
+        if self._models.scorer.knows(column):
+            return np.argsort(-analysis.support[:, column], kind="stable")
+        likelihood = self._models.graphical.log_likelihood(analysis.features.detections)
         return np.argsort(likelihood.mean(axis=1) - likelihood[:, column], kind="stable")
 
-    def _guess(self, reading: _Reading, column: int, probability: float) -> Guess:
+    def _guess(self, analysis: _Analysis, column: int, probability: float) -> ExplainedGuess:
         vocabulary, weights = self._models.vocabulary, self._models.graphical.log_weights
-        gain = reading.sight.mean(reading.sight.detections) * (weights[column] - weights.mean(axis=0))
+        gain = analysis.features.mean(analysis.features.detections) * (weights[column] - weights.mean(axis=0))
         deciding = [index for index in np.argsort(-gain) if gain[index] > max(0.1 * gain.max(), 0.02)]
-        hints = [clue.phrase for clue in reading.clues if clue.column == column]
-        if reading.opinion and reading.opinion.weight * reading.opinion.probabilities[column] > 0.2:
-            hints.append("resembles an album that you answered")
-        return Guess(
+        phrases = [hint.phrase for hint in analysis.hints if hint.column == column]
+        if analysis.match and analysis.match.weight * analysis.match.probabilities[column] > 0.2:
+            phrases.append("resembles an album that you answered")
+        return ExplainedGuess(
             self._catalogue.events[column].id,
             probability,
             objects=tuple(vocabulary.names[index] for index in deciding if not vocabulary.is_scene[index])[:5],
             scenes=tuple(vocabulary.names[index] for index in deciding if vocabulary.is_scene[index])[:3],
-            hints=tuple(hints),
+            hints=tuple(phrases),
         )
 
 

@@ -1,6 +1,6 @@
 """Which of an album's photos to look at, and how many before judging again."""
 
-FIRST_LOOK = 6
+FIRST_ROUND_PHOTOS = 6
 
 
 def spread_order(count: int) -> list[int]:
@@ -24,4 +24,4 @@ def spread_order(count: int) -> list[int]:
 
 def next_sample_size(analysed: int, photos: int) -> int:
     """How many photos should have been looked at before the album is judged again."""
-    return min(photos, max(FIRST_LOOK, analysed + max(2, analysed // 4)))
+    return min(photos, max(FIRST_ROUND_PHOTOS, analysed + max(2, analysed // 4)))

@@ -4,30 +4,29 @@ from functools import cache
 
 import numpy as np
 
-from eventrec.arrays import Floats
-from eventrec.recognition.probability import normalise
+from eventrec.arrays import Floats, normalise
 
 ENOUGH_PHOTOS = 40
 """An album that is still unsure here is a close call, which more photos would not settle."""
 AGREEMENT = 0.95
-_FUTURES = 96
-_SURPRISE = 0.5
+_DRAWS = 96
+_UNSEEN_WEIGHT = 0.5
 """The weight, in photos, of a kind of photo that has not turned up yet."""
 
 
-def possible_means(support: Floats, votes: Floats, photos: int, rival: int) -> Floats:
-    """(futures, columns): what the mean of (analysed, columns) support may be once all the photos are analysed.
+def possible_means(support: Floats, weights: Floats, photos: int, runner_up: int) -> Floats:
+    """(draws, columns): what the mean of (analysed, columns) support may be once all the photos are analysed.
 
-    The unseen photos are drawn from the seen ones, and from one imagined photo that speaks clearly for the rival.
+    The unseen photos are drawn from the seen ones, and from one imagined photo that speaks clearly for the runner-up.
     Without it, six photos of a dinner would rule out a Christmas tree in the seventh.
     """
     analysed = len(support)
-    surprise = np.full(support.shape[1], np.median(support), dtype=np.float32)
-    surprise[rival] = support.max()
+    imagined = np.full(support.shape[1], np.median(support), dtype=np.float32)
+    imagined[runner_up] = support.max()
     draws = _draws()[:, : analysed + 1].copy()
-    draws[:, 1:] *= votes
-    unseen = normalise(draws) @ np.vstack([surprise, support])
-    seen = normalise(votes) @ support
+    draws[:, 1:] *= weights
+    unseen = normalise(draws) @ np.vstack([imagined, support])
+    seen = normalise(weights) @ support
     return np.asarray(seen + np.sqrt(1 - analysed / photos) * (unseen - seen), dtype=np.float32)
 
 
@@ -36,6 +35,6 @@ def _draws() -> Floats:
     """Fixed, so that the same evidence always gets the same verdict."""
     return (
         np.random.default_rng(0)
-        .gamma([_SURPRISE] + [1] * ENOUGH_PHOTOS, size=(_FUTURES, ENOUGH_PHOTOS + 1))
+        .gamma([_UNSEEN_WEIGHT] + [1] * ENOUGH_PHOTOS, size=(_DRAWS, ENOUGH_PHOTOS + 1))
         .astype(np.float32)
     )

@@ -21,7 +21,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Guess:
+class ExplainedGuess:
     event: str
     probability: float
     objects: tuple[str, ...]
@@ -32,7 +32,7 @@ class Guess:
 
 @dataclass(frozen=True)
 class Explanation:
-    guesses: tuple[Guess, ...]
+    guesses: tuple[ExplainedGuess, ...]
     """The three likeliest events, best first."""
     telling: tuple[int, ...]
     """Up to eight rows, most telling first, without near-duplicates."""

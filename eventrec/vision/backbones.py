@@ -8,7 +8,7 @@ from eventrec.errors import InvalidInput
 
 SIDE = 224
 """Every backbone takes square pictures of this many pixels."""
-PHOTOS_A_PASS = 4
+PHOTOS_PER_PASS = 4
 """They share the cost of fetching the weights from memory. More gain nothing."""
 WEIGHTS_FILE = "model.safetensors"
 

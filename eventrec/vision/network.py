@@ -14,7 +14,7 @@ import numpy as np
 from eventrec.arrays import Floats, Pixels
 from eventrec.errors import EventrecError
 from eventrec.progress import Progress, Report, ignore_progress
-from eventrec.vision.backbones import DEFAULT_BACKBONE, PHOTOS_A_PASS, Backbone, backbone_named
+from eventrec.vision.backbones import DEFAULT_BACKBONE, PHOTOS_PER_PASS, Backbone, backbone_named
 from eventrec.vision.prepared import (
     IMAGENET_HEAD,
     VISION_MODEL,
@@ -38,8 +38,8 @@ class Network:
 
     def embed(self, photos: Sequence[Pixels]) -> Floats:
         """(photos, dimensions), not normalised. Up to `threads` calls run side by side."""
-        embed, starts = self.load(), range(0, len(photos), PHOTOS_A_PASS)
-        return np.concatenate([embed(np.stack(photos[start : start + PHOTOS_A_PASS])) for start in starts])
+        embed, starts = self.load(), range(0, len(photos), PHOTOS_PER_PASS)
+        return np.concatenate([embed(np.stack(photos[start : start + PHOTOS_PER_PASS])) for start in starts])
 
     def load(self) -> Callable[[Pixels], Floats]:
         with self._loading:

@@ -13,7 +13,7 @@ import platformdirs
 from eventrec.files import write_whole
 from eventrec.vision.backbones import WEIGHTS_FILE, Backbone
 
-RECIPE = 1
+FORMAT_VERSION = 1
 """Raised whenever preparation would give other files, so that caches are made anew."""
 VISION_MODEL = "vision.xml"
 TEXT_MODEL = "text.xml"
@@ -37,7 +37,7 @@ class Manifest:
 
 def backbone_folder(backbone: Backbone) -> Path:
     """Holds what is the same for every precision."""
-    return platformdirs.user_cache_path("eventrec") / f"{backbone.key}-r{RECIPE}"
+    return platformdirs.user_cache_path("eventrec") / f"{backbone.key}-r{FORMAT_VERSION}"
 
 
 def prepared_folder(backbone: Backbone, precision: str) -> Path:

@@ -10,7 +10,7 @@ import numpy as np
 
 from eventrec.arrays import Floats, Pixels, unit
 from eventrec.vision import conversion
-from eventrec.vision.backbones import PHOTOS_A_PASS
+from eventrec.vision.backbones import PHOTOS_PER_PASS
 from eventrec.vision.reference import Tower, gpu
 from eventrec.vision.runtime import CpuTower, has_bf16
 from eventrec.vision.sample_pictures import sample_pictures
@@ -90,7 +90,7 @@ def _first_agreeing(trials: Iterator[Trial]) -> list[Trial]:
 def _run(embed: Callable[[Pixels], Floats], pictures: Pixels) -> tuple[Floats, float]:
     """The embeddings, and the shortest time that a pass took: the least disturbed by other programs."""
     embeddings, times = [], []
-    for batch in np.split(pictures, len(pictures) // PHOTOS_A_PASS):
+    for batch in np.split(pictures, len(pictures) // PHOTOS_PER_PASS):
         started = time.perf_counter()
         embeddings.append(embed(batch))
         times.append(time.perf_counter() - started)

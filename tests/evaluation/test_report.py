@@ -4,28 +4,30 @@ from scipy.stats import binomtest
 from sklearn.metrics import f1_score
 
 from eventrec.errors import InvalidInput
-from eventrec.evaluation.albums import Album
-from eventrec.evaluation.metrics import Outcome, confusion, macro_f1, proportion, score
-from eventrec.evaluation.picture import check_destination, draw_confusion
+from eventrec.evaluation.albums import EmbeddedAlbum
+from eventrec.evaluation.metrics import AlbumResult, confusion, macro_f1, proportion, score
+from eventrec.evaluation.plot import check_destination, draw_confusion
 from eventrec.evaluation.protocol import make_splits
 from eventrec.evaluation.report import evaluate_splits
 from eventrec.evaluation.tables import print_evaluation
 from tests.recognition.spaces import CATALOGUE, TEXT, album, photos_of
 
 KINDS = {"zoo": "zoo", "wedding": "wedding", "none": "none", "[own]": "cruise"}
-ALBUMS = [Album(f"{e}/{i}", (e,), album(photos_of(looks, 8, i))) for e, looks in KINDS.items() for i in range(4)]
+ALBUMS = [
+    EmbeddedAlbum(f"{e}/{i}", (e,), album(photos_of(looks, 8, i))) for e, looks in KINDS.items() for i in range(4)
+]
 
 
 def test_scores_counted_by_hand():
-    outcomes = [
-        Outcome("a", ("zoo",), "zoo", "zoo"),
-        Outcome("b", ("beach", "hiking"), "hiking"),
-        Outcome("c", ("zoo",), "beach", "beach"),
-        Outcome("d", ("zoo",), "zoo"),
-        Outcome("e", ("none",), "zoo", "zoo"),
-        Outcome("f", ("none",), "zoo"),
+    results = [
+        AlbumResult("a", ("zoo",), "zoo", "zoo"),
+        AlbumResult("b", ("beach", "hiking"), "hiking"),
+        AlbumResult("c", ("zoo",), "beach", "beach"),
+        AlbumResult("d", ("zoo",), "zoo"),
+        AlbumResult("e", ("none",), "zoo", "zoo"),
+        AlbumResult("f", ("none",), "zoo"),
     ]
-    values = {name: estimate.value for name, estimate in vars(score(outcomes)).items()}
+    values = {name: estimate.value for name, estimate in vars(score(results)).items()}
     expected = {
         "accuracy": 3 / 4,
         "macro_f1": (0.8 + 1) / 2,
@@ -34,7 +36,7 @@ def test_scores_counted_by_hand():
         "false_tags": 1 / 2,
     }
     assert values == pytest.approx(expected)
-    assert confusion(outcomes) == {
+    assert confusion(results) == {
         "hiking": {"hiking": 1},
         "none": {"none": 1, "zoo": 1},
         "zoo": {"beach": 1, "zoo": 2},

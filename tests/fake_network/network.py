@@ -15,7 +15,7 @@ from PIL import Image
 
 from eventrec.arrays import unit
 from eventrec.recognition.catalogue import NO_EVENT, load_catalogue
-from eventrec.recognition.concepts import load_vocabulary
+from eventrec.recognition.graphical.concepts import load_vocabulary
 from eventrec.vision.backbones import DEFAULT_BACKBONE, backbone_named
 from eventrec.vision.prepared import Manifest
 from eventrec.vision.space import TextSpace

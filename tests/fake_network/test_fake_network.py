@@ -10,7 +10,7 @@ from PIL import Image
 from eventrec.arrays import unit
 from eventrec.recognition.bursts import SAME_PICTURE
 from eventrec.recognition.catalogue import NO_EVENT, Event, load_catalogue
-from eventrec.recognition.evidence import Evidence, Lesson
+from eventrec.recognition.evidence import Evidence, LabelledAlbum
 from eventrec.recognition.recogniser import Recogniser
 from eventrec.vision.pixels import load_pixels
 from tests.driving import run_json, tags_in
@@ -36,7 +36,7 @@ def albums(tmp_path_factory):
 def test_each_album_is_seen_as_its_event_whatever_was_answered_for_another(albums):
     for answered in albums:
         answer = "zoo" if answered in (None, EVERYDAY) else NO_EVENT
-        recogniser = Recogniser(CATALOGUE, NETWORK.space, lessons=[Lesson(albums[answered], answer)])
+        recogniser = Recogniser(CATALOGUE, NETWORK.space, training_set=[LabelledAlbum(albums[answered], answer)])
         seen = {shows: recogniser.judge(album).event for shows, album in albums.items() if shows != answered}
         assert seen == {shows: None if shows == EVERYDAY else shows for shows in seen}, answered
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from eventrec.arrays import unit
 from eventrec.recognition.catalogue import load_catalogue
-from eventrec.recognition.concepts import load_vocabulary
 from eventrec.recognition.evidence import Evidence
+from eventrec.recognition.graphical.concepts import load_vocabulary
 from eventrec.vision.space import ImageNetSpace, TextSpace
 
 DIMENSIONS = 1024

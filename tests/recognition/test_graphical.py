@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.metrics import mutual_info_score
 
-from eventrec.recognition import graphical
-from eventrec.recognition.graphical import Variant, fit_graphical
-from eventrec.recognition.relevance import beta_estimate, mutual_information, observed_relevance
-from eventrec.recognition.topics import Topics, dirichlet_estimate, fit_topics, improve_topics
+from eventrec.recognition.graphical.model import ALBUM_PHOTOS, Variant, fit_graphical
+from eventrec.recognition.graphical.relevance import beta_estimate, mutual_information, observed_relevance
+from eventrec.recognition.graphical.topics import Topics, dirichlet_estimate, fit_topics, improve_topics
 
 
 def floats(values):
@@ -101,7 +100,7 @@ def test_equations_14_to_19_are_the_logarithm_of_the_product():
     presence = np.stack([mean for _, mean in ALBUMS])
     joint = np.ones(2)
     for branch, concept in ((~IS_SCENE, 0), (~IS_SCENE, 0), (IS_SCENE, 1)):
-        topics = fit_topics(graphical.ALBUM_PHOTOS * presence[:, branch])
+        topics = fit_topics(ALBUM_PHOTOS * presence[:, branch])
         theta = (2 + 20 * observed_relevance(presence[:, branch]) - 1) / (2 + 2 + 20 - 2)
         for e in range(2):
             paths = [topics.topic_given_event[e, u] * topics.concept_given_topic[u, concept] for u in range(2)]

@@ -5,11 +5,12 @@ import pytest
 
 from eventrec.arrays import unit
 from eventrec.recognition.catalogue import NO_EVENT, Event
-from eventrec.recognition.evidence import Lesson
-from eventrec.recognition.graphical import Variant, fit_graphical
+from eventrec.recognition.evidence import LabelledAlbum
+from eventrec.recognition.features import training_examples
+from eventrec.recognition.graphical.model import Variant, fit_graphical
 from eventrec.recognition.questions import choose_questions
 from eventrec.recognition.recogniser import Recogniser
-from eventrec.recognition.teaching import seeded, study
+from eventrec.recognition.selection.seeds import choose_seeds
 from tests.recognition.spaces import (
     CATALOGUE,
     DIMENSIONS,
@@ -30,13 +31,13 @@ def like(name, seed):
     return album(showing(LOOKS[name], 8, seed))
 
 
-def taught(*lessons, method="blend"):
-    return Recogniser(OWN, TEXT, method, lessons=lessons)
+def taught(*training_set, method="blend"):
+    return Recogniser(OWN, TEXT, method, training_set=training_set)
 
 
 @pytest.mark.parametrize("method", ["blend", "graphical", "selection"])
 def test_one_album_teaches_an_event_without_a_description(method):
-    recogniser = taught(*(Lesson(like(name, 0), name) for name in LOOKS), method=method)
+    recogniser = taught(*(LabelledAlbum(like(name, 0), name) for name in LOOKS), method=method)
     assert [recogniser.judge(like(name, 1)).candidates[0][0] for name in LOOKS] == list(LOOKS)
 
 
@@ -44,51 +45,51 @@ def test_a_cnn_learns_too():
     def photos(label, seed):
         return album(showing([label], 8, seed))
 
-    lessons = [Lesson(photos(LABELS[2], 0), "x"), Lesson(photos(LABELS[3], 0), "y")]
-    recogniser = Recogniser(OWN, IMAGENET, lessons=lessons)
+    training_set = [LabelledAlbum(photos(LABELS[2], 0), "x"), LabelledAlbum(photos(LABELS[3], 0), "y")]
+    recogniser = Recogniser(OWN, IMAGENET, training_set=training_set)
     assert [recogniser.judge(photos(label, 1)).event for label in LABELS[1:4]] == [None, "x", "y"]
 
 
 def test_a_single_answer_is_enough_and_is_given_as_a_reason():
-    recogniser = taught(Lesson(like("x", 0), "x"))
+    recogniser = taught(LabelledAlbum(like("x", 0), "x"))
     assert recogniser.judge(like("x", 1)).event == "x"
     assert recogniser.explain(like("x", 1)).guesses[0].hints == ("resembles an album that you answered",)
 
 
 @pytest.mark.parametrize(("answer", "tag"), [("x", "x"), ("show", "show"), (NO_EVENT, None)])
 def test_a_correction_carries_over_to_albums_like_it(answer, tag):
-    assert taught(Lesson(album(photos_of("zoo", 8)), answer)).judge(album(photos_of("zoo", 8, 1))).event == tag
+    assert taught(LabelledAlbum(album(photos_of("zoo", 8)), answer)).judge(album(photos_of("zoo", 8, 1))).event == tag
 
 
 def test_twenty_answers_for_one_event_leave_the_others_alone():
-    recogniser, untaught = taught(*(Lesson(like("x", seed), "x") for seed in range(20))), taught()
+    recogniser, untaught = taught(*(LabelledAlbum(like("x", seed), "x") for seed in range(20))), taught()
     for event in ("wedding", "zoo", "christmas", NO_EVENT):
         before, after = (each.judge(album(photos_of(event, 8))) for each in (untaught, recogniser))
         assert (after.event, after.confidence) == (before.event, pytest.approx(before.confidence, abs=1e-3))
 
 
 def test_confirming_family_dinners_does_not_swallow_christmas():
-    recogniser = taught(Lesson(album(photos_of("family-gathering", 8)), "family-gathering"))
+    recogniser = taught(LabelledAlbum(album(photos_of("family-gathering", 8)), "family-gathering"))
     assert recogniser.judge(album(photos_of("christmas", 6), photos_of("family-gathering", 6, 1))).event == "christmas"
 
 
 def test_a_wrong_answer_is_outvoted():
-    lessons = [Lesson(like(name, seed), name) for name in LOOKS for seed in range(3)]
-    recogniser = taught(*lessons, Lesson(like("x", 3), "y"))
+    training_set = [LabelledAlbum(like(name, seed), name) for name in LOOKS for seed in range(3)]
+    recogniser = taught(*training_set, LabelledAlbum(like("x", 3), "y"))
     assert [recogniser.judge(like(name, 4)).event for name in LOOKS] == list(LOOKS)
 
 
 def test_photos_marked_irrelevant_teach_nothing():
     mixed = album(showing(LOOKS["x"], 4), photos_of("zoo", 20))
     zoo = album(photos_of("zoo", 8, 1))
-    assert taught(Lesson(mixed, "x")).judge(zoo).event == "x"
-    assert taught(Lesson(mixed, "x", irrelevant=tuple(range(4, 24)))).judge(zoo).event == "zoo"
+    assert taught(LabelledAlbum(mixed, "x")).judge(zoo).event == "x"
+    assert taught(LabelledAlbum(mixed, "x", irrelevant=tuple(range(4, 24)))).judge(zoo).event == "zoo"
 
 
 def test_seeds_are_the_users_photos_and_then_the_strongest():
     evidence = album(photos_of(NO_EVENT, 6), photos_of("zoo", 9))
-    examples = study([Lesson(evidence, "zoo", typical=(2,))], CATALOGUE, VOCABULARY)
-    (seeds,) = seeded(examples, fit_graphical(VOCABULARY.expected, VOCABULARY.is_scene, [], Variant()))
+    examples = training_examples([LabelledAlbum(evidence, "zoo", typical=(2,))], CATALOGUE, VOCABULARY)
+    (seeds,) = choose_seeds(examples, fit_graphical(VOCABULARY.expected, VOCABULARY.is_scene, [], Variant()))
     rows = (seeds.photos[list(seeds.seeds)] @ unit(evidence.embeddings).T).argmax(axis=1)
     assert len(rows) == 5 and rows[0] == 2 and (rows[1:] >= 6).all()
 
@@ -96,21 +97,31 @@ def test_seeds_are_the_users_photos_and_then_the_strongest():
 def test_answers_that_cannot_teach_are_passed_over():
     zoo = album(photos_of("zoo", 8))
     empty = replace(zoo, embeddings=zoo.embeddings[:0], times=zoo.times[:0])
-    lessons = Lesson(zoo, "removed"), Lesson(empty, "x", typical=(3,)), Lesson(zoo, "x", irrelevant=tuple(range(8)))
-    assert taught(*lessons).judge(zoo) == taught().judge(zoo)
+    training_set = (
+        LabelledAlbum(zoo, "removed"),
+        LabelledAlbum(empty, "x", typical=(3,)),
+        LabelledAlbum(zoo, "x", irrelevant=tuple(range(8))),
+    )
+    assert taught(*training_set).judge(zoo) == taught().judge(zoo)
 
 
 def test_selection_stays_silent_about_albums_unlike_every_answer():
-    lessons = [Lesson(album(showing(LOOKS[name] * 3, 15, seed)), name) for name in LOOKS for seed in range(2)]
-    recogniser = taught(*lessons, method="selection")
+    training_set = [
+        LabelledAlbum(album(showing(LOOKS[name] * 3, 15, seed)), name) for name in LOOKS for seed in range(2)
+    ]
+    recogniser = taught(*training_set, method="selection")
     assert recogniser.judge(album(showing(LOOKS["y"] * 3, 8, 5))).event == "y"
     assert recogniser.judge(album(photos_of("zoo", 8))).event is None
 
 
 def test_surprising_answers_make_clear_verdicts_worth_asking_about():
     zoo, cats = album(photos_of("zoo", 8)), album(photos_of(NO_EVENT, 8))
-    surprised = taught(Lesson(like("x", 0), "x"))
-    assert taught(Lesson(album(photos_of("beach", 8)), "beach")).judge(zoo).doubt < 0.05 < surprised.judge(zoo).doubt
+    surprised = taught(LabelledAlbum(like("x", 0), "x"))
+    assert (
+        taught(LabelledAlbum(album(photos_of("beach", 8)), "beach")).judge(zoo).doubt
+        < 0.05
+        < surprised.judge(zoo).doubt
+    )
     assert surprised.judge(cats).doubt < 0.05
 
 

@@ -3,13 +3,13 @@ import pytest
 from sklearn.svm import SVC
 
 from eventrec.arrays import unit
-from eventrec.recognition.selection import (
+from eventrec.recognition.selection.rounds import (
     UNVALIDATED_ROUNDS,
-    SeededAlbum,
     fit_selection,
     selection_rounds,
     validated_rounds,
 )
+from eventrec.recognition.selection.seeds import SeededAlbum
 from tests.recognition.spaces import showing
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from eventrec.arrays import Floats
 from eventrec.uris import readable
-from eventrec.vision.backbones import PHOTOS_A_PASS, Backbone
+from eventrec.vision.backbones import PHOTOS_PER_PASS, Backbone
 from eventrec.vision.pixels import as_pixels
 from eventrecd.children import Failure
 from eventrecd.store.index import Row, file_path
@@ -86,7 +86,7 @@ def run_network(
     def arguments(item: Any) -> tuple[str, Backbone]:
         return path_of(item), network.backbone
 
-    batch = max(1, min(PHOTOS_A_PASS, len(items) // (8 * shop.lanes.count)))  # so that the lanes end together
+    batch = max(1, min(PHOTOS_PER_PASS, len(items) // (8 * shop.lanes.count)))  # so that the lanes end together
     return shop.lanes.map(read_pixels, items, arguments, check=shop.check, batch=batch, then=embed)
 
 

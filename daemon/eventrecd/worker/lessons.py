@@ -4,7 +4,7 @@ import sqlite3
 from collections import Counter
 from functools import cached_property
 
-from eventrec.recognition.evidence import Lesson
+from eventrec.recognition.evidence import LabelledAlbum
 from eventrec.recognition.recogniser import Recogniser
 from eventrecd.store.answers import Answer
 from eventrecd.store.index import Row, digest
@@ -44,7 +44,7 @@ class Teacher:
                 albums.append(album)
         return albums
 
-    def _lessons(self, may_embed: bool) -> list[Lesson]:
+    def _lessons(self, may_embed: bool) -> list[LabelledAlbum]:
         shop, lessons = self._shop, []
         for album in reversed(self._albums):
             answer = shop.answer_files.get(album["answer_id"]) if album["answer_id"] else None
@@ -57,7 +57,9 @@ class Teacher:
             if shots := sample.embedded(shots):
                 typical, irrelevant = (answer.typical, answer.irrelevant) if answer else ((), ())
                 lessons.append(
-                    Lesson(sample.evidence(shots), album["label"], _rows(shots, typical), _rows(shots, irrelevant))
+                    LabelledAlbum(
+                        sample.evidence(shots), album["label"], _rows(shots, typical), _rows(shots, irrelevant)
+                    )
                 )
         return lessons
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from eventrec.progress import Report
 from eventrec.recognition.catalogue import Catalogue
-from eventrec.recognition.evidence import Lesson
+from eventrec.recognition.evidence import LabelledAlbum
 from eventrec.recognition.recogniser import Recogniser
 from eventrec.settings import Settings
 from eventrec.vision.network import Network, open_network
@@ -48,7 +48,7 @@ class Models:
             threading.Thread(target=self.network.load, daemon=True).start()
 
     def recogniser(
-        self, method: str, catalogue: Catalogue, key: str, lessons: Callable[[], Sequence[Lesson]]
+        self, method: str, catalogue: Catalogue, key: str, lessons: Callable[[], Sequence[LabelledAlbum]]
     ) -> Recogniser:
         """Fitted anew when `key` has changed."""
         with self._lock:

@@ -11,13 +11,13 @@ import { photoPane } from "./photos.js";
 const LIKELY = 0.25;
 
 /**
- * `card` is {explanation, reason, marks}. `on.label(answer, text)` gets an event, and `on.skip()` is optional.
+ * `question` is {explanation, reason, marks}. `on.label(answer, text)` gets an event, and `on.skip()` is optional.
  * `on.reshape(answer, text, uris, gone)` gets a split or a join, a photo of each album that results, and the other
  * album of a join.
  */
-export function albumScreen(card, corner, on) {
-  const { album, guesses } = card.explanation;
-  const marks = (card.marks ??= new Map());
+export function albumScreen(question, corner, on) {
+  const { album, guesses } = question.explanation;
+  const marks = (question.marks ??= new Map());
 
   function label(event) {
     if (!event) return;
@@ -32,7 +32,7 @@ export function albumScreen(card, corner, on) {
   }
 
   const split = (first, photo) => on.reshape({ splitAtUri: photo.uri }, "Split", [first.uri, photo.uri]);
-  const pane = photoPane(card.explanation, marks, split, join);
+  const pane = photoPane(question.explanation, marks, split, join);
   const offered = guesses.filter((guess) => isOffered(guess.candidate.event));
   const keys = {
     ...pane.keys,
@@ -60,7 +60,7 @@ export function albumScreen(card, corner, on) {
       "section.answers",
       { "aria-label": "Answers" },
       el("h2", {}, "What was the occasion?"),
-      el("p.reason", {}, card.reason || standing(album)),
+      el("p.reason", {}, question.reason || standing(album)),
       offered.map((guess, at) => guessButton(guess, at + 1, guess.candidate.event === answered, keys[at + 1])),
       el(
         "div.choices",

@@ -2,7 +2,7 @@
 
 import { allWritten, answerCount, undo } from "./answers.js";
 import { post } from "./api.js";
-import { Deck } from "./deck.js";
+import { QuestionQueue } from "./queue.js";
 import { showKeys } from "./dialogs.js";
 import { state } from "./dom.js";
 import { loadEvents } from "./events.js";
@@ -15,15 +15,15 @@ import { questionsView } from "./questions.js";
 import { currentView, go, present, render, startRouter } from "./router.js";
 import { library, stopFollowing } from "./status.js";
 
-let deck;
+let queue;
 let finished = false;
 
-async function theDeck() {
-  if (!deck) {
+async function theQueue() {
+  if (!queue) {
     const [chosen] = await Promise.all([post("chosen"), loadEvents()]);
-    deck ??= new Deck(chosen);
+    queue ??= new QuestionQueue(chosen);
   }
-  return deck;
+  return queue;
 }
 
 function done() {
@@ -55,7 +55,7 @@ library.addEventListener("change", () => {
 });
 
 startRouter({
-  questions: async () => questionsView(await theDeck(), done),
+  questions: async () => questionsView(await theQueue(), done),
   library: libraryView,
-  album: async (query) => openedView(query, await theDeck()),
+  album: async (query) => openedView(query, await theQueue()),
 });

@@ -3,12 +3,12 @@
 import { albumScreen } from "./album.js";
 import { allWritten, give } from "./answers.js";
 import { rpc } from "./api.js";
-import { cardAt } from "./deck.js";
+import { questionAt } from "./queue.js";
 import { button, state } from "./dom.js";
 import { backToLibrary } from "./library.js";
 import { go, present } from "./router.js";
 
-export async function openedView({ id }, deck) {
+export async function openedView({ id }, queue) {
   await allWritten();
   const back = button("Back to the library", "Esc", backToLibrary, ".quiet");
   const explanation = await rpc("ExplainAlbum", { id }).catch((error) => {
@@ -22,13 +22,14 @@ export async function openedView({ id }, deck) {
 
   function label(answer, text) {
     give(album, answer, text, () => go("album", { id }));
-    deck.outdate(id);
+    queue.outdate(id);
     backToLibrary();
   }
 
   function reshape(answer, text, uris, gone) {
-    const reopen = (saved) => present(() => saved.then(async () => go("album", { id: (await cardAt(uris[0])).id })));
-    deck.outdate(id, gone);
+    const reopen = (saved) =>
+      present(() => saved.then(async () => go("album", { id: (await questionAt(uris[0])).id })));
+    queue.outdate(id, gone);
     reopen(give(album, answer, text, reopen));
   }
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eventrec.arrays import Floats
-from eventrec.recognition.relevance import SAMPLES, beta_estimate, observed_relevance
-from eventrec.recognition.topics import fit_topics
+from eventrec.recognition.graphical.relevance import SAMPLES, beta_estimate, observed_relevance
+from eventrec.recognition.graphical.topics import fit_topics
 
 PRIOR_PHOTOS = 100.0
 """The catalogue's expectations count as this many photos of each event."""

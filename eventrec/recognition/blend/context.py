@@ -1,6 +1,6 @@
 """What the calendar, the duration, the distance and the folder's name add to the pictures.
 
-Each clue adds to an event's log odds. Their sum is capped below the lead that clear pictures give, so skiing on
+Each hint adds to an event's log odds. Their sum is capped below the lead that clear pictures give, so skiing on
 25 December stays skiing.
 """
 
@@ -31,7 +31,7 @@ _WORD = re.compile(r"[^\W\d_]{3}|[^\W\x00-\u2fff]{2}")
 
 
 @dataclass(frozen=True)
-class Clue:
+class ContextHint:
     column: int
     bonus: float
     phrase: str
@@ -44,67 +44,69 @@ class Context:
             names = space.embed_texts([event.name for event in catalogue.classes])[:-1]
             self._centre = names.mean(axis=0)
             self._names = unit(names - self._centre)
-        self._calendar = lru_cache(maxsize=4096)(self._calendar_clues)
+        self._calendar = lru_cache(maxsize=4096)(self._calendar_hints)
 
-    def clues(self, evidence: Evidence) -> list[Clue]:
-        """Every clue that costs nothing to find."""
-        clues = list(self._extent_clues(evidence))
+    def hints(self, evidence: Evidence) -> list[ContextHint]:
+        """Every hint that costs nothing to find."""
+        hints = list(self._extent_hints(evidence))
         first, last = _day(evidence.start), _day(evidence.end)
         if first and last and 0 <= (last - first).days <= _LONGEST_DATED_DAYS:
             latitude = evidence.latitude or 0
-            clues += self._calendar(first, last, (latitude > _TROPICS) - (latitude < -_TROPICS))
+            hints += self._calendar(first, last, (latitude > _TROPICS) - (latitude < -_TROPICS))
         if evidence.folder_name:
             named = sorted(self._catalogue.mentioned_in(evidence.folder_name))
-            clues += [Clue(self._catalogue.columns[event], _NAMED, "the folder's name says so") for event in named]
-        return clues
+            hints += [
+                ContextHint(self._catalogue.columns[event], _NAMED, "the folder's name says so") for event in named
+            ]
+        return hints
 
-    def suggested_by_name(self, name: str) -> list[Clue]:
+    def suggested_by_name(self, name: str) -> list[ContextHint]:
         """The event that a folder's name means, in any language. A new name has to pass through the text tower."""
         if not isinstance(self._space, TextSpace) or not _WORD.search(name) or self._catalogue.mentioned_in(name):
             return []
         nearness = self._names @ unit(self._space.embed_texts([name])[0] - self._centre)
         best = int(nearness.argmax())
-        return [Clue(best, _SUGGESTED, "the folder's name suggests it")] if nearness[best] >= _SUGGESTS else []
+        return [ContextHint(best, _SUGGESTED, "the folder's name suggests it")] if nearness[best] >= _SUGGESTS else []
 
-    def bonus(self, clues: list[Clue]) -> Floats:
-        """(classes,): what the clues add to each class's log odds."""
+    def bonus(self, hints: list[ContextHint]) -> Floats:
+        """(classes,): what the hints add to each class's log odds."""
         bonus = np.zeros(len(self._catalogue.classes), dtype=np.float32)
-        for clue in clues:
-            bonus[clue.column] += clue.bonus
+        for hint in hints:
+            bonus[hint.column] += hint.bonus
         return np.clip(bonus, -MOST_BONUS / 2, MOST_BONUS)
 
-    def _extent_clues(self, evidence: Evidence) -> Iterator[Clue]:
+    def _extent_hints(self, evidence: Evidence) -> Iterator[ContextHint]:
         hours = 0.0 if evidence.start is None or evidence.end is None else (evidence.end - evidence.start) / 3600
         distance = evidence.distance_km
         for column, event in enumerate(self._catalogue.classes):
             if event.hours and event.hours < hours <= 24 * _LONGEST_DATED_DAYS:
-                yield Clue(column, _TOO_LONG, "lasts longer than usual")
+                yield ContextHint(column, _TOO_LONG, "lasts longer than usual")
             if distance is not None and event.travel:
                 if distance > _FAR_KM:
                     moves = event.travel == "moves"
-                    yield Clue(column, _FAR_ENOUGH if moves else _TOO_FAR, f"covers {distance:.0f} km")
+                    yield ContextHint(column, _FAR_ENOUGH if moves else _TOO_FAR, f"covers {distance:.0f} km")
                 elif 0 < distance < _NEAR_KM and event.travel == "moves":
-                    yield Clue(column, _TOO_NEAR, "stays in one place")
+                    yield ContextHint(column, _TOO_NEAR, "stays in one place")
 
-    def _calendar_clues(self, first: date, last: date, hemisphere: int) -> list[Clue]:
+    def _calendar_hints(self, first: date, last: date, hemisphere: int) -> list[ContextHint]:
         days = [first + timedelta(offset) for offset in range((last - first).days + 1)]
         found = (
-            _calendar_clue(column, event, days, hemisphere) for column, event in enumerate(self._catalogue.classes)
+            _calendar_hint(column, event, days, hemisphere) for column, event in enumerate(self._catalogue.classes)
         )
-        return [clue for clue in found if clue]
+        return [hint for hint in found if hint]
 
 
-def _calendar_clue(column: int, event: Event, days: list[date], hemisphere: int) -> Clue | None:
+def _calendar_hint(column: int, event: Event, days: list[date], hemisphere: int) -> ContextHint | None:
     season = event.season
     if season == "winter":
         season = {1: "11-15..04-30", -1: "06-01..10-15"}.get(hemisphere)
     if season is None:
         return None
     if event.days and any(_within(event.days, day) for day in days):
-        return Clue(column, _ON_THE_DAY, f"taken at {event.name}")
+        return ContextHint(column, _ON_THE_DAY, f"taken at {event.name}")
     if any(_within(season, day) for day in days):
-        return Clue(column, _IN_SEASON, "taken in its season")
-    return Clue(column, _OUT_OF_SEASON, "taken out of its season")
+        return ContextHint(column, _IN_SEASON, "taken in its season")
+    return ContextHint(column, _OUT_OF_SEASON, "taken out of its season")
 
 
 def _within(span: str, day: date) -> bool:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from eventrec.arrays import Floats
 from eventrec.recognition.bursts import SAME_PICTURE
+from eventrec.recognition.selection.seeds import SeededAlbum
 
 MOST_ROUNDS = 8
 UNVALIDATED_ROUNDS = 2
@@ -22,15 +23,6 @@ _PATIENCE = 2
 _FEWEST_HELD_OUT = 10
 
 Mask = NDArray[np.bool_]
-
-
-@dataclass(frozen=True)
-class SeededAlbum:
-    photos: Floats
-    """(photos, dimensions), of length one."""
-    event: int
-    seeds: Sequence[int]
-    """The rows to start from. The others form the pool."""
 
 
 @dataclass(frozen=True)

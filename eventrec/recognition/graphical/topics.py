@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eventrec.arrays import Floats
-from eventrec.recognition.probability import normalise
+from eventrec.arrays import Floats, normalise
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from eventrec.arrays import Floats, unit
+from eventrec.arrays import Floats, normalise, softmax, unit
 from eventrec.recognition.catalogue import DATA, Catalogue
-from eventrec.recognition.probability import normalise, softmax
 from eventrec.recognition.prompts import LOGIT_SCALE, composition
 from eventrec.vision.space import ImageNetSpace, Space, TextSpace
 

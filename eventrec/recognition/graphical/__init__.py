@@ -1,0 +1,1 @@
+"""The method `graphical`: the event that best explains an album's objects and scenes."""

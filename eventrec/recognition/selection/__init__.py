@@ -1,0 +1,1 @@
+"""The method `selection`: SVMs that choose their own training photos."""
