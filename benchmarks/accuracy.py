@@ -12,20 +12,17 @@ from accuracy_albums import ACCEPTED, Samples, album_of, arguments, load_samples
 from scipy.optimize import minimize
 
 from eventrec.evaluation.albums import EmbeddedAlbum
+from eventrec.evaluation.judging import judge_album, judge_all
 from eventrec.evaluation.metrics import score
 from eventrec.evaluation.papers import Experiment
 from eventrec.evaluation.protocol import Split
-from eventrec.evaluation.report import judge_all
 from eventrec.recognition import fitting, scorer
 from eventrec.recognition.catalogue import NO_EVENT, load_catalogue
-from eventrec.recognition.evidence import Evidence
 from eventrec.recognition.features import extract_features
 from eventrec.recognition.fitting import fit_models
 from eventrec.recognition.graphical.concepts import load_vocabulary
 from eventrec.recognition.recogniser import Recogniser
-from eventrec.recognition.sampling import next_sample_size
 from eventrec.recognition.selection.rounds import fit_selection
-from eventrec.recognition.verdict import Verdict
 from eventrec.vision.space import TextSpace
 
 CATALOGUE = load_catalogue()
@@ -110,15 +107,6 @@ def untaught(samples: Samples, seeds: int) -> None:
     print_table("Calibration, on all of those albums", ["Confidence", "Albums", "Best guess right"], rows)
 
 
-def sample_until_settled(recogniser: Recogniser, evidence: Evidence) -> tuple[Verdict, int]:
-    analysed = 0
-    while True:
-        analysed = next_sample_size(analysed, evidence.photos)
-        seen = replace(evidence, embeddings=evidence.embeddings[:analysed], times=evidence.times[:analysed])
-        if (verdict := recogniser.judge(seen)).settled:
-            return verdict, analysed
-
-
 def stopping(samples: Samples, seeds: int) -> None:
     recogniser, sets = Recogniser(CATALOGUE, samples.space), defaultdict(list)
     singles = np.concatenate(list(samples.classes.values()))
@@ -133,7 +121,8 @@ def stopping(samples: Samples, seeds: int) -> None:
     for name, albums in sets.items():
         looked, clear, agree = [], [], []
         for evidence in (album_of(name, (), random.permutation(photos)).evidence for photos in albums):
-            (sampled, analysed), complete = sample_until_settled(recogniser, evidence), recogniser.judge(evidence)
+            sampled, analysed = judge_album(recogniser, evidence, complete=False)
+            complete = recogniser.judge(evidence)
             looked.append(analysed)
             clear += [analysed] if complete.doubt < 0.01 else []
             agree += [sampled.event == complete.event] if sampled.event or complete.event else []

@@ -3,25 +3,13 @@
 python benchmarks/fidelity.py DATA [--cache FOLDER]
 """
 
-from dataclasses import replace
-
 import numpy as np
 from accuracy_albums import ACCEPTED, album_of, arguments, load_samples, print_table
 
 from eventrec.arrays import unit
+from eventrec.evaluation.judging import judge_album
 from eventrec.recognition.catalogue import NO_EVENT, load_catalogue
 from eventrec.recognition.recogniser import Recogniser
-from eventrec.recognition.sampling import next_sample_size
-
-
-def sampled(recogniser, evidence, order):
-    size = 0
-    while True:
-        size = next_sample_size(size, len(order))
-        rows = order[:size]
-        verdict = recogniser.judge(replace(evidence, embeddings=evidence.embeddings[rows], times=evidence.times[rows]))
-        if verdict.settled or size == len(order):
-            return verdict
 
 
 def agreement(recogniser, exact, fast, seeds):
@@ -30,8 +18,8 @@ def agreement(recogniser, exact, fast, seeds):
     for reference, album in zip(exact, fast, strict=True):
         expected = recogniser.judge(reference.evidence).event
         for seed in range(seeds):
-            order = np.random.default_rng(seed).permutation(album.evidence.photos)
-            pairs.append((expected, sampled(recogniser, album.evidence, order).event))
+            shuffled = album_of("", [], np.random.default_rng(seed).permutation(album.evidence.embeddings))
+            pairs.append((expected, judge_album(recogniser, shuffled.evidence, complete=False)[0].event))
     return np.mean([a == b for a, b in pairs if b]), np.mean([a == b for a, b in pairs if a or b])
 
 

@@ -13,7 +13,7 @@ from accuracy_albums import ACCEPTED, Samples, album_of, arguments, load_samples
 
 from eventrec.arrays import unit
 from eventrec.evaluation.albums import EmbeddedAlbum
-from eventrec.evaluation.report import judge_all
+from eventrec.evaluation.judging import judge_all
 from eventrec.recognition import fitting
 from eventrec.recognition.blend import resemblance
 from eventrec.recognition.catalogue import NO_EVENT, Event, load_catalogue

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eventrec.evaluation.albums import EmbeddedAlbum
+from eventrec.evaluation.judging import judge_all
 from eventrec.evaluation.metrics import AlbumResult, Estimate, Scores, confusion, score
 from eventrec.evaluation.papers import Experiment
 from eventrec.evaluation.protocol import Split
@@ -71,11 +71,6 @@ def evaluate_splits(
         confusion=confusion(default),
         mistakes=list(dict.fromkeys(result for result in default if result.pair[0] != result.pair[1])),
     )
-
-
-def judge_all(recogniser: Recogniser, albums: Sequence[EmbeddedAlbum]) -> list[AlbumResult]:
-    verdicts = [recogniser.judge(album.evidence) for album in albums]
-    return [AlbumResult(a.name, a.events, v.candidates[0][0], v.event) for a, v in zip(albums, verdicts, strict=True)]
 
 
 def _row(results: list[AlbumResult], training_photos: float | None = None) -> ScoreRow:

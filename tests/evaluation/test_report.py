@@ -5,11 +5,13 @@ from sklearn.metrics import f1_score
 
 from eventrec.errors import InvalidInput
 from eventrec.evaluation.albums import EmbeddedAlbum
+from eventrec.evaluation.judging import judge_album
 from eventrec.evaluation.metrics import AlbumResult, confusion, macro_f1, proportion, score
 from eventrec.evaluation.plot import check_destination, draw_confusion
 from eventrec.evaluation.protocol import make_splits
 from eventrec.evaluation.report import evaluate_splits
 from eventrec.evaluation.tables import print_evaluation
+from eventrec.recognition.recogniser import Recogniser
 from tests.recognition.spaces import CATALOGUE, TEXT, album, photos_of
 
 KINDS = {"zoo": "zoo", "wedding": "wedding", "none": "none", "[own]": "cruise"}
@@ -97,3 +99,9 @@ def test_the_picture_never_replaces_a_file(tmp_path, name, cause):
     (tmp_path / "photo.png").touch()
     with pytest.raises(InvalidInput, match=cause):
         check_destination(tmp_path / name)
+
+
+def test_a_clear_album_is_settled_in_its_first_round_unless_it_is_judged_completely():
+    recogniser, zoo = Recogniser(CATALOGUE, TEXT), album(photos_of("zoo", 30))
+    judged = [judge_album(recogniser, zoo, complete=complete) for complete in (False, True)]
+    assert [(verdict.event, photos) for verdict, photos in judged] == [("zoo", 6), ("zoo", 30)]

@@ -9,7 +9,6 @@ from eventrec.errors import EventrecError
 from eventrec.recognition.catalogue import NO_EVENT, Event
 from eventrec.recognition.decision import NO_TAG, Decider
 from eventrec.recognition.recogniser import Recogniser
-from eventrec.recognition.sampling import next_sample_size, spread_order
 from eventrec.vision.space import TextSpace
 from tests.recognition.spaces import CATALOGUE, IMAGENET, LABELS, TEXT, album, photos_of, showing
 
@@ -218,15 +217,3 @@ def test_any_album_gets_a_well_formed_verdict(parts, scale, unseen, start, name)
     assert 0 <= verdict.doubt <= 1 and 0 <= verdict.confidence <= 1 and 0 <= verdict.cover < len(photos)
     assert verdict.event in (None, verdict.candidates[0][0])
     assert verdict == BLEND.judge(evidence)
-
-
-@settings(derandomize=True, deadline=None)
-@given(st.integers(0, 700))
-def test_every_prefix_of_the_sampling_order_is_spread(count):
-    order = spread_order(count)
-    assert sorted(order) == list(range(count))
-    analysed = 0
-    while analysed < count:
-        before, analysed = analysed, next_sample_size(analysed, count)
-        assert before < analysed <= count
-        assert np.diff([0, *sorted(order[:analysed]), count]).max() <= 2 * count / analysed + 1
