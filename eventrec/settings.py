@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from eventrec.errors import EventrecError, InvalidInput
 from eventrec.recognition.methods import DEFAULT_THRESHOLD
+from eventrec.tags import check_tag
 from eventrec.vision.backbones import BACKBONES, DEFAULT_BACKBONE, PRECISIONS, Backbone, backbone_named
 from eventrec.xmp.naming import NAMINGS
-from eventrec.xmp.tag import Tag
 
 TEMPLATE = Path(__file__).with_name("settings.template.toml")
 MOST_AUTOMATIC_THREADS = 8
@@ -104,7 +104,7 @@ def load_settings(path: Path) -> Settings:
     values: dict[str, Any] = {key: tuple(value) if isinstance(value, list) else value for key, value in given.items()}
     settings = Settings(**values)
     try:
-        Tag(settings.tag_root, "Wedding").check()
+        check_tag(settings.tag_root)
     except InvalidInput as error:
         raise SettingsError(f"{path}: correct tag_root. {error}") from error
     return settings

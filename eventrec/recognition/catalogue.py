@@ -8,16 +8,9 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
-from eventrec.errors import InvalidInput
-
 NO_EVENT = "none"
 DATA = Path(__file__).with_name("data")
 
-_SEPARATORS = {
-    ",": "darktable splits tags at commas",
-    "/": "digiKam reads it as a level of the tag tree",
-    "|": "darktable reads it as a level of the tag tree",
-}
 _UNSPACED_SCRIPT = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
 
 
@@ -109,20 +102,6 @@ def load_catalogue() -> Catalogue:
         lists = {key: tuple(value) for key, value in fields.items() if isinstance(value, list)}
         events.append(Event(event_id, **(fields | lists)))
     return Catalogue(tuple(events), tuple(data["everyday"]), tuple(data["neutral"]))
-
-
-def check_name(name: str) -> None:
-    """Refuse an event name that could not be written as one tag."""
-    if not name.strip():
-        raise InvalidInput("An event's name cannot be empty. Give it a name, such as 'First Day of School'.")
-    for character in name:
-        if reason := _SEPARATORS.get(character):
-            raise InvalidInput(f"The name {name!r} cannot hold '{character}': {reason}. Choose a name without it.")
-        if unicodedata.category(character) in {"Cc", "Cs", "Zl", "Zp"} or character in "\ufffe\uffff":
-            raise InvalidInput(
-                f"The name {name!r} holds the control character U+{ord(character):04X}, "
-                "which a tag cannot store. Type the name again without it."
-            )
 
 
 def _plain(text: str) -> str:

@@ -1,15 +1,8 @@
 """The tag that we write."""
 
-import unicodedata
 from typing import NamedTuple
 
-from eventrec.errors import InvalidInput
-
-_SEPARATORS = {
-    ",": "darktable splits tags at a comma",
-    "/": "digiKam starts a new level at a slash",
-    "|": "darktable and Lightroom start a new level at a vertical bar",
-}
+from eventrec.tags import check_level, check_tag
 
 
 class Tag(NamedTuple):
@@ -24,12 +17,5 @@ class Tag(NamedTuple):
 
     def check(self) -> None:
         """Raise InvalidInput unless both hosts would read this tag back as it is."""
-        for level in (*self.root.split("|"), self.name):
-            if not level or level != level.strip():
-                raise InvalidInput(f"The tag {self.path!r} has a level that is empty or has a space at one end.")
-            for character in level:
-                if character in _SEPARATORS:
-                    reason = _SEPARATORS[character]
-                    raise InvalidInput(f"The tag {self.path!r} cannot be used: {reason}. Leave out {character!r}.")
-                if unicodedata.category(character) in ("Cc", "Cs") or character in "\ufffe\uffff":
-                    raise InvalidInput(f"The tag {self.path!r} holds {character!r}, which is not text. Leave it out.")
+        check_tag(self.root)
+        check_level(self.name)

@@ -4,8 +4,8 @@ import tomllib
 
 import pytest
 
-from eventrec.errors import InvalidInput
-from eventrec.recognition.catalogue import DATA, NO_EVENT, Event, check_name, load_catalogue
+from eventrec.recognition.catalogue import DATA, NO_EVENT, Event, load_catalogue
+from eventrec.tags import check_level
 
 CATALOGUE = load_catalogue()
 CONTRACT = (
@@ -25,7 +25,7 @@ def test_the_data_files_are_consistent():
     events = {event.id: event for event in CATALOGUE.events}
     assert set(CONCEPTS["events"]) == {*events, NO_EVENT}
     for event in events.values():
-        check_name(event.name)
+        check_level(event.name)
         assert set(event.includes) <= set(events) - {event.id}
         assert all(event.id in events[other].relatives for other in event.relatives)
         assert all(CATALOGUE.named_by(word) == event.id for word in (event.id, event.name, *event.words))
@@ -83,22 +83,6 @@ def test_customising_adds_renames_and_disables():
     assert events["zoo"].name == "Tiere"
     assert events["zoo"].descriptions == (*CATALOGUE.classes[CATALOGUE.columns["zoo"]].descriptions, "ein Okapi")
     assert "beach" in {event.id for event in custom.customised((), ()).events}
-
-
-@pytest.mark.parametrize(
-    ("name", "reason"),
-    [
-        ("a,b", "commas"),
-        ("a/b", "digiKam"),
-        ("a|b", "darktable"),
-        ("a\nb", "U.000A"),
-        ("\udc80", "control"),
-        (" ", "empty"),
-    ],
-)
-def test_names_that_cannot_be_tags_are_refused_with_the_reason(name, reason):
-    with pytest.raises(InvalidInput, match=reason):
-        check_name(name)
 
 
 @pytest.mark.parametrize(

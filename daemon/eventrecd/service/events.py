@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from eventrec.errors import InvalidInput, NotFound
-from eventrec.recognition.catalogue import NO_EVENT, Catalogue, Event, check_name, load_catalogue
+from eventrec.recognition.catalogue import NO_EVENT, Catalogue, Event, load_catalogue
 from eventrec.settings import suggestion
+from eventrec.tags import check_level
 from eventrec.v1 import eventrec_pb2 as pb
 from eventrecd.daemon import Daemon
 from eventrecd.jobs import Apply
@@ -26,7 +27,7 @@ def list_events(daemon: Daemon, request: pb.ListEventsRequest) -> pb.ListEventsR
 
 
 async def add_event(daemon: Daemon, request: pb.AddEventRequest) -> pb.Event:
-    check_name(given := request.id or request.name)
+    check_level((given := request.id or request.name).strip())
     event_id = _id_from(given)
     # "first-day-of-school" is an id, from which a name is made. Anything else is already the name.
     name = request.name or (given.replace("-", " ").capitalize() if given == event_id else given)
@@ -76,7 +77,7 @@ def event_id_of(daemon: Daemon, text: str) -> str:
 def checked(catalogue: Catalogue, event_id: str, choice: EventChoice) -> EventChoice:
     """The choice, tidied; or InvalidInput if it cannot be an event beside the others."""
     name = unicodedata.normalize("NFC", choice.name.strip())
-    check_name(name)
+    check_level(name)
     if not event_id or event_id != _id_from(event_id) or event_id == NO_EVENT:
         raise InvalidInput(f"{event_id!r} cannot be an event's id. Use lower-case words joined by hyphens.")
     if max(len(name), len(event_id)) > LONGEST_NAME:
