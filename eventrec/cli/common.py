@@ -36,7 +36,7 @@ def print_json(document: dict[str, Any]) -> None:
 
 
 def complain(text: str) -> None:
-    from eventrec.cli.text import printable
+    from eventrec.wording import printable
 
     print(printable(text), file=sys.stderr)
 

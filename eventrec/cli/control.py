@@ -7,10 +7,11 @@ import typer
 
 from eventrec.cli import documents
 from eventrec.cli.common import AsJson, connect, print_json
-from eventrec.cli.text import count, printable, shown_path
+from eventrec.cli.text import shown_path
 from eventrec.client.launch import daemon_command, is_listening, wait_until_stopped
 from eventrec.home import find_home
 from eventrec.uris import uri_of
+from eventrec.wording import count, printable
 
 if TYPE_CHECKING:
     from eventrec.v1 import eventrec_pb2 as pb

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import typer
 
 from eventrec.cli.common import PARTLY_DONE, AsJson, connect, print_json
-from eventrec.cli.text import count, printable, problem_line
+from eventrec.cli.text import problem_line
 from eventrec.errors import EventrecError
 from eventrec.home import find_home
 from eventrec.uris import path_of
+from eventrec.wording import count, printable
 
 if TYPE_CHECKING:
     from eventrec.settings import Settings

@@ -8,8 +8,9 @@ import typer
 from eventrec.cli import documents
 from eventrec.cli.common import AsJson, connect, finish, print_json, subcommands
 from eventrec.cli.library import AlbumPath, album_ref
-from eventrec.cli.text import count, dates_of, place_of, shown_path, table
+from eventrec.cli.text import dates_of, place_of, shown_path, table
 from eventrec.uris import readable, uri_of
+from eventrec.wording import count
 
 if TYPE_CHECKING:
     from eventrec.v1 import eventrec_pb2 as pb

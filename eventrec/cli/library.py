@@ -7,20 +7,10 @@ import typer
 
 from eventrec.cli import documents
 from eventrec.cli.common import AsJson, complain, connect, print_json
-from eventrec.cli.text import (
-    album_table,
-    count,
-    dates_of,
-    event_of,
-    percent,
-    place_of,
-    printable,
-    problem_line,
-    shown_path,
-    table,
-)
+from eventrec.cli.text import album_table, dates_of, event_of, place_of, problem_line, shown_path, table
 from eventrec.errors import NotFound
 from eventrec.uris import path_of, readable, uri_of
+from eventrec.wording import count, percent, printable
 
 if TYPE_CHECKING:
     from eventrec.v1 import eventrec_pb2 as pb

@@ -8,8 +8,9 @@ import typer
 from eventrec.cli import documents
 from eventrec.cli.common import AsJson, connect, finish, print_json
 from eventrec.cli.progress_bar import progress_bar
-from eventrec.cli.text import album_table, count
+from eventrec.cli.text import album_table
 from eventrec.recognition.methods import DEFAULT_METHOD, METHODS
+from eventrec.wording import count
 
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Folders or photos.", readable=False)]
 

@@ -1,37 +1,21 @@
 """The API's messages as text for people."""
 
 import os
-import re
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from eventrec.uris import path_of, readable
+from eventrec.wording import count, percent, printable
 
 if TYPE_CHECKING:
     from eventrec.v1 import eventrec_pb2 as pb
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-
-
-def printable(text: str) -> str:
-    """A file's name must not be able to break a line or steer the terminal."""
-    return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", readable(text))
 
 
 def shown_path(uri: str) -> str:
     path, home = path_of(uri), str(Path.home())
     return printable("~" + path.removeprefix(home) if path.startswith(f"{home}/") else path)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def percent(probability: float) -> str:
-    """A model is never quite certain."""
-    return f"{min(probability, 0.99):.0%}"
 
 
 def problem_line(problem: "pb.Problem") -> str:

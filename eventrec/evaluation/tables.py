@@ -28,18 +28,21 @@ def print_evaluation(evaluation: Evaluation, backbone: str) -> None:
     show(
         "Methods",
         ("Method", "Accuracy", "Macro F1", "Precision", "Coverage", "False tags"),
-        ((name, *map(percent, vars(scores).values())) for name, scores in evaluation.methods.items()),
+        ((name, *map(_with_interval, vars(scores).values())) for name, scores in evaluation.methods.items()),
     )
     show(
         "The graphical model's ablation",
         ("Variant", "Accuracy", "Macro F1"),
-        ((name, percent(row.accuracy), percent(row.macro_f1)) for name, row in evaluation.ablation.items()),
+        (
+            (name, _with_interval(row.accuracy), _with_interval(row.macro_f1))
+            for name, row in evaluation.ablation.items()
+        ),
     )
     show(
         "Active selection's rounds",
         ("Trained on", "Photos", "Accuracy", "Macro F1"),
         (
-            (name, f"{row.training_photos:.0f}", percent(row.accuracy), percent(row.macro_f1))
+            (name, f"{row.training_photos:.0f}", _with_interval(row.accuracy), _with_interval(row.macro_f1))
             for name, row in evaluation.rounds.items()
         ),
     )
@@ -47,7 +50,7 @@ def print_evaluation(evaluation: Evaluation, backbone: str) -> None:
     console.print(_matrix_text(evaluation.confusion), soft_wrap=True)
 
 
-def percent(estimate: Estimate | None) -> str:
+def _with_interval(estimate: Estimate | None) -> str:
     return f"{100 * estimate.value:.3g} ({100 * estimate.low:.0f}–{100 * estimate.high:.0f})" if estimate else "–"
 
 

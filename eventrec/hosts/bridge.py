@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Container, Iterable, Sequence
 
-from eventrec.cli.text import count
 from eventrec.client.api import Client, Outcome
 from eventrec.errors import InvalidInput
 from eventrec.hosts.ledger import Ledger
@@ -14,6 +13,7 @@ from eventrec.photos.kinds import kind_of
 from eventrec.progress import Progress
 from eventrec.uris import path_of, readable, uri_of
 from eventrec.v1 import eventrec_pb2 as pb
+from eventrec.wording import count
 from eventrec.xmp.darktable import LEFT_TO_PLUGIN
 
 _PATHS_PER_CALL = 5000  # keeps a request under gRPC's 4 MB

@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
-from eventrec.cli.text import count
 from eventrec.client.api import Client
 from eventrec.hosts import digikam
 from eventrec.hosts.digikam_database import Database
@@ -19,6 +18,7 @@ from eventrec.hosts.digikam_settings import Settings
 from eventrec.hosts.library import Library
 from eventrec.hosts.places import eventrec_command
 from eventrec.uris import readable
+from eventrec.wording import count
 from eventrec.xmp.embedded import read_embedded
 from eventrec.xmp.packet import Packet, Unparsable
 from eventrec.xmp.seed import Metadata, seeded

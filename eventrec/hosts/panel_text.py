@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from eventrec.cli.text import count, percent
 from eventrec.v1 import eventrec_pb2 as pb
+from eventrec.wording import count, percent
 
 _CONCEPTS_SHOWN = 3
 
