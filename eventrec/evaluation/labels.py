@@ -150,4 +150,4 @@ def _tidy(cell: str) -> str:
 def _event_id(word: str, catalogue: Catalogue) -> str:
     """The catalogue's id for any spelling of it, such as PEC's ``saint_patricks_day``."""
     slug = "-".join(word.lower().replace("_", " ").split())
-    return NO_EVENT if slug in (NO_EVENT, "no-event") else catalogue.named_by(word) or slug
+    return NO_EVENT if slug in (NO_EVENT, "no-event") else catalogue.event_called(word) or slug

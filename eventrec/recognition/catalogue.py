@@ -5,7 +5,7 @@ import tomllib
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 NO_EVENT = "none"
@@ -25,6 +25,7 @@ class Event:
     relatives: tuple[str, ...] = ()
     prior: float = 1.0
     words: tuple[str, ...] = ()
+    ambiguous: tuple[str, ...] = ()
     season: str | None = None
     days: str | None = None
     hours: float | None = None
@@ -40,6 +41,10 @@ class Catalogue:
     """Descriptions of photos that can belong to any."""
     disabled: tuple[Event, ...] = ()
     """Still recognised, so that their albums go untagged instead of to the next best event."""
+    event_parents: tuple[str, ...] = ()
+    """Levels of a keyword tree that hold only events, as `_plain` spells them."""
+    mixed_parents: tuple[str, ...] = ()
+    """Levels that hold events among other things."""
 
     def customised(self, own: Sequence[Event], disabled: Collection[str]) -> "Catalogue":
         """Add the user's events and switch some off. An own event with a known id renames it and adds descriptions."""
@@ -71,9 +76,33 @@ class Catalogue:
         """The name of each event that may be tagged, by id."""
         return {event.id: event.name for event in self.events}
 
-    def named_by(self, keyword: str) -> str | None:
-        """The event that the whole keyword names, whatever its case, accents and punctuation."""
-        return self._event_by_phrase.get(_plain(keyword))
+    def event_called(self, phrase: str) -> str | None:
+        """The event meant by a phrase that is known to be an event's, whatever its case, accents and punctuation."""
+        return self._event_by_phrase.get(_plain(phrase))
+
+    def events_named_by(self, keywords: Sequence[str]) -> set[str]:
+        """The events that one photo's keywords plainly name. A keyword has "|" between its levels.
+
+        Hosts repeat the levels of a keyword as flat keywords. Such a copy means only what it means in its tree.
+        """
+        paths = [[level for level in map(_plain, keyword.split("|")) if level] for keyword in keywords]
+        trees = [path for path in paths if len(path) > 1]
+        copies = {level for path in trees for level in path}
+        flat = [path[0] for path in paths if len(path) == 1 and path[0] not in copies]
+        return set(filter(None, [*map(self._event_by_unambiguous_phrase.get, flat), *map(self._event_in_tree, trees)]))
+
+    def _event_in_tree(self, levels: Sequence[str]) -> str | None:
+        """The first event below a parent that holds events: Events|Wedding|Party is a wedding."""
+        phrases: dict[str, str] = {}
+        for level in levels:
+            if level in phrases:
+                return phrases[level]
+            if level in self.event_parents:
+                phrases = self._event_by_phrase
+            elif level in self.mixed_parents or (phrases and not level.replace(" ", "").isdigit()):
+                # Any level but a date can change what the next one means, as in Events|Guests|Noel.
+                phrases = self._event_by_unambiguous_phrase
+        return None
 
     def mentioned_in(self, text: str) -> set[str]:
         """The events named anywhere in a text, such as "Hochzeit Anna und Ben"."""
@@ -88,9 +117,15 @@ class Catalogue:
     @cached_property
     def _event_by_phrase(self) -> dict[str, str]:
         # Later entries win, so an id or a name beats another event's synonym.
-        phrases = [(word, event.id) for event in self.events for word in event.words]
+        phrases = [(word, event.id) for event in self.events for word in event.words + event.ambiguous]
         phrases += [(phrase, event.id) for event in self.events for phrase in (event.id, event.name)]
         return {plain: event for phrase, event in phrases if (plain := _plain(phrase))}
+
+    @cached_property
+    def _event_by_unambiguous_phrase(self) -> dict[str, str]:
+        # In pairs, because an own event may take a word that is ambiguous for a built-in one as its name.
+        ambiguous = {(_plain(word), event.id) for event in self.events for word in event.ambiguous}
+        return dict(self._event_by_phrase.items() - ambiguous)
 
 
 @cache
@@ -101,9 +136,11 @@ def load_catalogue() -> Catalogue:
     for event_id, fields in data["events"].items():
         lists = {key: tuple(value) for key, value in fields.items() if isinstance(value, list)}
         events.append(Event(event_id, **(fields | lists)))
-    return Catalogue(tuple(events), tuple(data["everyday"]), tuple(data["neutral"]))
+    parents = {key: tuple(map(_plain, data[key])) for key in ("event_parents", "mixed_parents")}
+    return Catalogue(tuple(events), tuple(data["everyday"]), tuple(data["neutral"]), disabled=(), **parents)
 
 
+@lru_cache(maxsize=4096)  # a library repeats the same keywords on thousands of photos
 def _plain(text: str) -> str:
     """Lower-case words without Latin accents or apostrophes, one space apart."""
     bare = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text.casefold()))

@@ -28,7 +28,9 @@ def test_the_data_files_are_consistent():
         check_level(event.name)
         assert set(event.includes) <= set(events) - {event.id}
         assert all(event.id in events[other].relatives for other in event.relatives)
-        assert all(CATALOGUE.named_by(word) == event.id for word in (event.id, event.name, *event.words))
+        for word in (event.id, event.name, *event.words, *event.ambiguous):
+            assert CATALOGUE.event_called(word) == event.id
+            assert CATALOGUE.mentioned_in(f"2022 {word} with Anna") == {event.id}
     texts = [text for event in CATALOGUE.classes for text in event.descriptions] + list(CATALOGUE.neutral)
     assert len(set(texts)) == len(texts)
 
@@ -56,8 +58,8 @@ def test_every_imagenet_class_is_spelt_as_imagenet_spells_it():
         ("", None),
     ],
 )
-def test_keywords_that_name_an_event(keyword, event):
-    assert CATALOGUE.named_by(keyword) == event
+def test_any_spelling_of_an_event_finds_it(keyword, event):
+    assert CATALOGUE.event_called(keyword) == event
 
 
 @pytest.mark.parametrize(
@@ -66,6 +68,8 @@ def test_keywords_that_name_an_event(keyword, event):
         ("Hochzeit Anna & Ben", {"wedding"}),
         ("Tom's birthday party", {"birthday"}),
         ("小明的婚礼", {"wedding"}),
+        ("Noël chez Mamie", {"christmas"}),
+        ("Beach with Ben", {"beach"}),
         ("Christmas skiing", {"christmas", "skiing"}),
         ("Kowalski zoom shower", set()),
     ],
@@ -78,8 +82,8 @@ def test_customising_adds_renames_and_disables():
     own = [Event("first-day", "Erster Schultag"), Event("zoo", "Tiere", ("ein Okapi",))]
     custom = CATALOGUE.customised(own, {"beach"})
     events = {event.id: event for event in custom.events}
-    assert "beach" not in events and custom.named_by("beach") is None
-    assert custom.named_by("erster schultag") == "first-day"
+    assert "beach" not in events and custom.event_called("beach") is None
+    assert custom.event_called("erster schultag") == "first-day"
     assert events["zoo"].name == "Tiere"
     assert events["zoo"].descriptions == (*CATALOGUE.classes[CATALOGUE.columns["zoo"]].descriptions, "ein Okapi")
     assert "beach" in {event.id for event in custom.customised((), ()).events}

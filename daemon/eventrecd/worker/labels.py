@@ -2,8 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from eventrec.recognition.catalogue import NO_EVENT
@@ -26,13 +25,10 @@ def apply_labels(shop: Workshop) -> None:
     if not index.row("SELECT 1 FROM albums WHERE NOT keywords_read") and index.mark("labels") == shop.conditions.key:
         return
     labels, skipped = _match_answers(shop)
-    named_by = cache(shop.catalogue.named_by)
     with index.transaction():
         for album in index.rows("SELECT * FROM albums"):
             answer = labels.get(album["id"])
-            by_keywords = (
-                album["keyword_label"] if album["keywords_read"] else _label_by_keywords(shop, album, named_by)
-            )
+            by_keywords = album["keyword_label"] if album["keywords_read"] else _label_by_keywords(shop, album)
             columns = {
                 "label": answer.event if answer else by_keywords,
                 "answer_id": answer and answer.id,
@@ -99,7 +95,7 @@ def _albums_of(shop: Workshop, answer: Answer) -> Iterator[tuple[str, bool]]:
                 yield album_id, same_id or same_place
 
 
-def _label_by_keywords(shop: Workshop, album: sqlite3.Row, named_by: Callable[[str], str | None]) -> str | None:
+def _label_by_keywords(shop: Workshop, album: sqlite3.Row) -> str | None:
     """The one event that the user's keywords name on most of the album's shots."""
     if album["stray"]:
         return None
@@ -107,9 +103,8 @@ def _label_by_keywords(shop: Workshop, album: sqlite3.Row, named_by: Callable[[s
     shots: dict[str, set[int]] = {}
     query = "SELECT position, keywords FROM files WHERE album_id = ? AND keywords != '' AND NOT video"
     for position, keywords in shop.index.rows(query, album["id"]):
-        for keyword in own_keywords(keywords.split("\n"), roots):
-            if event := named_by(keyword.rpartition("|")[2]):
-                shots.setdefault(event, set()).add(position)
+        for event in shop.catalogue.events_named_by(own_keywords(keywords.split("\n"), roots)):
+            shots.setdefault(event, set()).add(position)
     common = [event for event, positions in shots.items() if 2 * len(positions) > album["photos"]]
     return common[0] if len(common) == 1 else None
 
