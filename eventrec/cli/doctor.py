@@ -51,6 +51,7 @@ def _own_checks() -> Iterator[Check]:
         settings = load_settings(home.settings)
         yield Check(True, f"Settings: {home.settings}")
         yield _model(settings)
+        yield from _caches(settings)
         subject = "Daemon"
         with connect() as client:
             status = client.status()
@@ -69,15 +70,33 @@ def _own_checks() -> Iterator[Check]:
 
 
 def _model(settings: "Settings") -> Check:
-    from eventrec.vision.prepared import read_manifest
+    from eventrec.vision.checksums import Compare
+    from eventrec.vision.prepared import find_damage, prepared_folder, read_manifest
 
-    backbone = settings.chosen_backbone
-    if manifest := read_manifest(backbone, settings.precision):
+    backbone, precision = settings.chosen_backbone, settings.precision
+    if manifest := read_manifest(backbone, precision, Compare.ALL_FILES):
         return Check(True, f"Model: {backbone.name}, {manifest.description}, {count(settings.thread_count, 'thread')}")
-    fix = "Run `eventrec tag` on any folder of photos." + (
-        "" if backbone.folder else f" It {backbone.download_notice}."
-    )
-    return Check(False, f"Model: {backbone.name} is not prepared yet", fix)
+    fix = "Run `eventrec tag` on any folder of photos."
+    if not os.path.exists(prepared_folder(backbone, precision)):
+        download = "" if backbone.folder else f" It {backbone.download_notice}."
+        return Check(False, f"Model: {backbone.name} is not prepared yet", fix + download)
+    damage = find_damage(backbone, precision, Compare.CHANGED_FILES)
+    download = "" if backbone.folder else f" If the weights are lost, it {backbone.download_notice}."
+    return Check(False, f"Model: {backbone.name} must be prepared again, because {damage}", fix + download)
+
+
+def _caches(settings: "Settings") -> Iterator[Check]:
+    """Only faults are listed. eventrec works in spite of them, but more slowly."""
+    from eventrec.vision.checksums import Compare, find_mismatch, recorded_files
+    from eventrec.vision.prepared import COMPILED_FOLDER, backbone_folder, prepared_folder
+    from eventrec.vision.text_cache import TextCache
+
+    compiled = prepared_folder(settings.chosen_backbone, settings.precision) / COMPILED_FOLDER
+    if recorded_files(compiled) and (fault := find_mismatch(compiled, Compare.ALL_FILES)):
+        yield Check(False, f"Compiled model: {fault}", f"Delete {compiled}, and eventrec will make it again.")
+    if fault := TextCache(backbone_folder(settings.chosen_backbone)).find_fault():
+        fix = "Allow writing in its folder, or delete the file, and eventrec will make it again."
+        yield Check(False, f"Text cache: {fault}", fix)
 
 
 def _root(root: "pb.Root") -> Iterator[Check]:

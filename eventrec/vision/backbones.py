@@ -10,6 +10,7 @@ SIDE = 224
 """Every backbone takes square pictures of this many pixels."""
 PHOTOS_PER_PASS = 4
 """They share the cost of fetching the weights from memory. More gain nothing."""
+TOKENIZER_FILE = "tokenizer.model"
 WEIGHTS_FILE = "model.safetensors"
 
 
@@ -24,7 +25,7 @@ class Backbone(NamedTuple):
 
     @property
     def files(self) -> tuple[str, ...]:
-        return ("config.json", *(["tokenizer.model"] if self.understands_text else []), WEIGHTS_FILE)
+        return ("config.json", *([TOKENIZER_FILE] if self.understands_text else []), WEIGHTS_FILE)
 
     @property
     def download_notice(self) -> str:

@@ -1,7 +1,6 @@
 """Turns the torch networks into files that the worker can use without torch."""
 
 import io
-import os
 from pathlib import Path
 from typing import Any
 
@@ -52,12 +51,11 @@ def quantise_tower(tower: Tower, *, seven_bit_weights: bool) -> Any:
     return nncf.quantize(model, pictures, subset_size=CALIBRATION_PICTURES, advanced_parameters=advanced, **options)
 
 
-def save(model: Any, path: Path) -> None:
-    """The .xml file appears last, so its presence means that the weights beside it are whole."""
+def save(model: Any, path: Path) -> list[Path]:
+    """Returns the files. They are replaced, not written over, because another process may have them mapped."""
     partial = path.with_name(f"partial-{path.name}")
     openvino.save_model(model, partial, compress_to_fp16=False)
-    for suffix in (".bin", ".xml"):
-        os.replace(partial.with_suffix(suffix), path.with_suffix(suffix))
+    return [partial.with_suffix(suffix).replace(path.with_suffix(suffix)) for suffix in (".bin", ".xml")]
 
 
 def save_imagenet_head(tower: Tower, path: Path) -> None:

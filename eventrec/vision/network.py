@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,7 +16,9 @@ from eventrec.arrays import Floats, Pixels
 from eventrec.errors import EventrecError
 from eventrec.progress import Progress, Report, ignore_progress
 from eventrec.vision.backbones import DEFAULT_BACKBONE, PHOTOS_PER_PASS, Backbone, backbone_named
+from eventrec.vision.checksums import Compare
 from eventrec.vision.prepared import (
+    COMPILED_FOLDER,
     IMAGENET_HEAD,
     VISION_MODEL,
     Manifest,
@@ -24,17 +27,25 @@ from eventrec.vision.prepared import (
     read_manifest,
 )
 from eventrec.vision.space import ImageNetSpace, Space, TextSpace
-from eventrec.vision.text import TextEncoder
+from eventrec.vision.text import CpuTextTower, TextEncoder
+from eventrec.vision.text_cache import TextCache
+
+T = TypeVar("T")
 
 
 class Network:
-    """Each part is loaded when it is first needed: judging stored embeddings loads no runtime at all."""
+    """Each part is loaded when it is first needed: judging stored embeddings loads no runtime at all.
 
-    def __init__(self, backbone: Backbone, manifest: Manifest, folder: Path, threads: int, report: Report) -> None:
-        self.backbone, self.manifest = backbone, manifest
-        self._folder, self._threads, self._report = folder, threads, report
+    Files can be lost or damaged at any time until then, so they are checked, and prepared again, before each load.
+    """
+
+    def __init__(self, backbone: Backbone, precision: str, threads: int, report: Report) -> None:
+        self.backbone = backbone
+        self._precision, self._threads, self._report = precision, threads, report
         self._loading = threading.Lock()
         self._embed: Callable[[Pixels], Floats] | None = None
+        self._text_tower: CpuTextTower | None = None
+        self._check_files()
 
     def embed(self, photos: Sequence[Pixels]) -> Floats:
         """(photos, dimensions), not normalised. Up to `threads` calls run side by side."""
@@ -43,15 +54,25 @@ class Network:
 
     def load(self) -> Callable[[Pixels], Floats]:
         with self._loading:
-            self._embed = self._embed or self._load_tower()
+            self._embed = self._embed or self._with_whole_files(self._load_tower)
             return self._embed
 
     @cached_property
     def space(self) -> Space:
-        folder = backbone_folder(self.backbone)
-        if self.backbone.understands_text:
-            return TextSpace(TextEncoder(Path(self.manifest.weights), folder, self._threads, self._report))
-        with np.load(folder / IMAGENET_HEAD) as head:
+        if not self.backbone.understands_text:
+            return self._with_whole_files(self._load_imagenet_head)
+        return TextSpace(TextEncoder(self._encode, TextCache(backbone_folder(self.backbone)), self._report))
+
+    def _encode(self, texts: Sequence[str]) -> Floats:
+        def encode() -> Floats:
+            weights, folder = Path(self.manifest.weights), backbone_folder(self.backbone)
+            self._text_tower = self._text_tower or CpuTextTower(weights, folder, self._threads)
+            return self._text_tower.encode(texts)
+
+        return self._with_whole_files(encode)
+
+    def _load_imagenet_head(self) -> ImageNetSpace:
+        with np.load(backbone_folder(self.backbone) / IMAGENET_HEAD) as head:
             return ImageNetSpace(self.backbone.name, head["weights"], head["bias"], head["labels"].tolist())
 
     def _load_tower(self) -> Callable[[Pixels], Floats]:
@@ -59,10 +80,30 @@ class Network:
             from eventrec.vision.reference import gpu, load_tower
 
             return load_tower(self.backbone, Path(self.manifest.weights)).to(gpu() or "cpu").embed
-        from eventrec.vision.runtime import CpuTower
+        from eventrec.vision.runtime import load_cpu_tower
 
-        model = self._folder / VISION_MODEL
-        return CpuTower(model, self.manifest.precision, self._threads, cache=self._folder / "compiled").embed
+        folder, precision = prepared_folder(self.backbone, self._precision), self.manifest.precision
+        return load_cpu_tower(folder / VISION_MODEL, precision, self._threads, folder / COMPILED_FOLDER).embed
+
+    def _with_whole_files(self, use: Callable[[], T]) -> T:
+        """After a failure every file is read, since a failing disk changes no file's times."""
+        for compare in (Compare.CHANGED_FILES, Compare.ALL_FILES):
+            self._check_files(compare)
+            try:
+                return use()
+            except Exception as error:  # each of the runtimes and file formats has errors of its own
+                cause = error
+        reason = str(cause).strip().rpartition("\n")[2] or type(cause).__name__
+        raise EventrecError(
+            f"The model could not be loaded. Check that 1 GB of memory is free. If it is, delete "
+            f"{backbone_folder(self.backbone)} and run the command again, which prepares it anew. The cause: {reason}"
+        ) from cause
+
+    def _check_files(self, compare: Compare = Compare.CHANGED_FILES) -> None:
+        if (manifest := read_manifest(self.backbone, self._precision, compare)) is None:
+            manifest = _prepare(self.backbone, self._precision, self._threads, self._report)
+            self._text_tower = None
+        self.manifest = manifest
 
 
 def open_network(
@@ -73,10 +114,8 @@ def open_network(
     model_folder: str | None = None,
     report: Report = ignore_progress,
 ) -> Network:
-    """Downloads and prepares the backbone if this machine has not done so yet."""
-    chosen = backbone_named(backbone, model_folder)
-    manifest = read_manifest(chosen, precision) or _prepare(chosen, precision, threads, report)
-    return Network(chosen, manifest, prepared_folder(chosen, precision), threads, report)
+    """Downloads and prepares the backbone if this machine has no whole copy of it."""
+    return Network(backbone_named(backbone, model_folder), precision, threads, report)
 
 
 def _prepare(backbone: Backbone, precision: str, threads: int, report: Report) -> Manifest:
@@ -99,6 +138,6 @@ def _prepare(backbone: Backbone, precision: str, threads: int, report: Report) -
                 progress = Progress(*message.get("progress", progress))
         finally:
             process.kill()
-    if manifest := read_manifest(backbone, precision):
+    if manifest := read_manifest(backbone, precision, Compare.CHANGED_FILES):
         return manifest
     raise EventrecError(failure)

@@ -10,13 +10,18 @@ import shutil
 import sys
 import threading
 import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from eventrec.errors import EventrecError
 from eventrec.progress import Progress, Report
 from eventrec.vision.backbones import Backbone, backbone_named
+from eventrec.vision.checksums import Compare, find_mismatch, record_checksums
 from eventrec.vision.download import fetch_weights
 from eventrec.vision.prepared import (
+    COMPILED_FOLDER,
     IMAGENET_HEAD,
+    MANIFEST_FILE,
     TEXT_MODEL,
     VISION_MODEL,
     Manifest,
@@ -25,41 +30,68 @@ from eventrec.vision.prepared import (
     read_manifest,
 )
 
+if TYPE_CHECKING:
+    from eventrec.vision.reference import Tower
+
 STAGE = "Preparing the model for this machine (once, about a minute)"
 
 
 def prepare(backbone: Backbone, precision: str, threads: int, report: Report) -> None:
-    common, folder = backbone_folder(backbone), prepared_folder(backbone, precision)
+    common = backbone_folder(backbone)
     common.mkdir(mode=0o700, parents=True, exist_ok=True)
     with open(common / "lock", "w") as lock:
         report(Progress("Waiting for another eventrec to prepare the model"))
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if read_manifest(backbone, precision):
+        if read_manifest(backbone, precision, Compare.ALL_FILES):
             return
         weights = fetch_weights(backbone, report)
         report(Progress(STAGE, 0, 3, first_run=True))
         import torch
 
-        from eventrec.vision import conversion, reference, runtime, trials
+        from eventrec.vision.reference import load_tower
 
         torch.set_num_threads(threads)
-        tower = reference.load_tower(backbone, weights)
-        if not backbone.understands_text:
-            conversion.save_imagenet_head(tower, common / IMAGENET_HEAD)
-        elif not (common / TEXT_MODEL).exists():
-            conversion.save(conversion.convert_text_tower(reference.TextTower(weights)), common / TEXT_MODEL)
+        tower = load_tower(backbone, weights)
+        if find_mismatch(common, Compare.ALL_FILES):
+            _convert_common(backbone, weights, tower)
         report(Progress(STAGE, 1, 3, first_run=True))
-        chosen, description = trials.choose_form(tower, precision)
-        report(Progress(STAGE, 2, 3, first_run=True))
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
-        if chosen.model is not None:
-            conversion.save(chosen.model, folder / VISION_MODEL)
-            runtime.CpuTower(folder / VISION_MODEL, chosen.precision, threads, cache=folder / "compiled")
-        os.sync()  # the manifest vouches for these files, also after a power cut
-        Manifest(str(weights), "torch" if chosen.model is None else "openvino", chosen.precision, description).save(
-            folder
-        )
+        _convert_vision(backbone, precision, weights, tower, threads, report)
+
+
+def _convert_common(backbone: Backbone, weights: Path, tower: "Tower") -> None:
+    from eventrec.vision import conversion, reference
+
+    folder = backbone_folder(backbone)
+    if backbone.understands_text:
+        made = conversion.save(conversion.convert_text_tower(reference.TextTower(weights)), folder / TEXT_MODEL)
+    else:
+        conversion.save_imagenet_head(tower, folder / IMAGENET_HEAD)
+        made = [folder / IMAGENET_HEAD]
+    _record(folder, made, backbone, weights)
+
+
+def _convert_vision(
+    backbone: Backbone, precision: str, weights: Path, tower: "Tower", threads: int, report: Report
+) -> None:
+    from eventrec.vision import conversion, runtime, trials
+
+    folder = prepared_folder(backbone, precision)
+    chosen, description = trials.choose_form(tower, precision)
+    report(Progress(STAGE, 2, 3, first_run=True))
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    made = [folder / MANIFEST_FILE]
+    if chosen.model is not None:
+        made += conversion.save(chosen.model, folder / VISION_MODEL)
+        runtime.load_cpu_tower(folder / VISION_MODEL, chosen.precision, threads, folder / COMPILED_FOLDER)
+    Manifest(str(weights), "torch" if chosen.model is None else "openvino", chosen.precision, description).save(folder)
+    _record(folder, made, backbone, weights)
+
+
+def _record(folder: Path, made: list[Path], backbone: Backbone, weights: Path) -> None:
+    """The weights are listed too: they are still read later, and what was made from them is void if they change."""
+    os.sync()  # the record vouches for these files, also after a power cut
+    record_checksums(folder, [*(weights.absolute() / name for name in backbone.files), *made])
 
 
 def main() -> None:

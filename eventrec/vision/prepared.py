@@ -11,10 +11,13 @@ from pathlib import Path
 import platformdirs
 
 from eventrec.files import write_whole
-from eventrec.vision.backbones import WEIGHTS_FILE, Backbone
+from eventrec.vision.backbones import Backbone
+from eventrec.vision.checksums import Compare, find_mismatch
 
 FORMAT_VERSION = 1
 """Raised whenever preparation would give other files, so that caches are made anew."""
+MANIFEST_FILE = "manifest.json"
+COMPILED_FOLDER = "compiled"
 VISION_MODEL = "vision.xml"
 TEXT_MODEL = "text.xml"
 IMAGENET_HEAD = "imagenet.npz"
@@ -22,7 +25,7 @@ IMAGENET_HEAD = "imagenet.npz"
 
 @dataclass(frozen=True)
 class Manifest:
-    """Written last, so its presence means that the preparation is whole."""
+    """The form in which a network runs on this machine."""
 
     weights: str
     runtime: str
@@ -32,7 +35,7 @@ class Manifest:
     """For people: what was chosen, and why faster forms were not."""
 
     def save(self, folder: Path) -> None:
-        write_whole(folder / "manifest.json", json.dumps(asdict(self), indent=2).encode())
+        write_whole(folder / MANIFEST_FILE, json.dumps(asdict(self), indent=2).encode())
 
 
 def backbone_folder(backbone: Backbone) -> Path:
@@ -44,13 +47,20 @@ def prepared_folder(backbone: Backbone, precision: str) -> Path:
     return backbone_folder(backbone) / f"{precision}-{_processor()}"
 
 
-def read_manifest(backbone: Backbone, precision: str) -> Manifest | None:
-    """None when the network still has to be prepared."""
-    try:
-        manifest = Manifest(**json.loads((prepared_folder(backbone, precision) / "manifest.json").read_bytes()))
-    except (FileNotFoundError, ValueError):
+def read_manifest(backbone: Backbone, precision: str, compare: Compare = Compare.SIZES) -> Manifest | None:
+    """None when the network has to be prepared, for the first time or again. By default no large file is read."""
+    if find_damage(backbone, precision, compare):
         return None
-    return manifest if Path(manifest.weights, WEIGHTS_FILE).exists() else None
+    try:
+        return Manifest(**json.loads((prepared_folder(backbone, precision) / MANIFEST_FILE).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def find_damage(backbone: Backbone, precision: str, compare: Compare) -> str | None:
+    """What is wrong with the weights, or with a file that was prepared from them."""
+    folders = prepared_folder(backbone, precision), backbone_folder(backbone)
+    return next(filter(None, (find_mismatch(folder, compare) for folder in folders)), None)
 
 
 @cache

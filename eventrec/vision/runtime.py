@@ -1,6 +1,7 @@
 """Runs a network with OpenVINO on the CPU."""
 
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 import openvino
 
 from eventrec.arrays import Floats, Pixels
+from eventrec.vision.checksums import Compare, find_mismatch, record_checksums, recorded_files
 
 # The binding sets up its NumPy support on first use, and deadlocks if two threads get there at the same moment.
 openvino.Tensor(np.zeros(1, np.uint8), shared_memory=True).data.sum()
@@ -45,3 +47,20 @@ class CpuTower:
         if not hasattr(self._local, "request"):
             self._local.request = self._compiled.create_infer_request()
         return np.asarray(self._local.request.infer(pixels)[0], dtype=np.float32)
+
+
+def load_cpu_tower(model: Path, precision: str, threads: int, cache: Path) -> CpuTower:
+    """OpenVINO keeps the compiled model in `cache`, and would load a damaged one without noticing."""
+    with suppress(OSError, RuntimeError):  # it is only slower to do without the cache
+        if _compiled_files(cache) != recorded_files(cache) or find_mismatch(cache, Compare.CHANGED_FILES):
+            for file in cache.glob("*"):
+                file.unlink()
+        tower = CpuTower(model, precision, threads, cache)
+        if _compiled_files(cache) != recorded_files(cache):
+            record_checksums(cache, _compiled_files(cache))
+        return tower
+    return CpuTower(model, precision, threads)
+
+
+def _compiled_files(cache: Path) -> set[Path]:
+    return set(cache.glob("*.blob"))

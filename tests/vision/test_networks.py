@@ -1,5 +1,6 @@
 import os
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +9,8 @@ from eventrec.arrays import unit
 from eventrec.vision.backbones import BACKBONES
 from eventrec.vision.network import open_network
 from eventrec.vision.pixels import load_pixels
-from eventrec.vision.prepared import read_manifest
+from eventrec.vision.prepared import backbone_folder, read_manifest
+from eventrec.vision.text import CpuTextTower
 from tests.driving import EVENTREC
 from tests.pictures import make_album
 
@@ -43,11 +45,12 @@ def test_text_embeddings_agree_with_the_published_tower(network):
 
     texts = [f"Kinder pusten Kerzen aus 🎂 {os.getpid()}", "word " * 200]
     encoder = network.space.embed_texts
+    tower = CpuTextTower(Path(network.manifest.weights), backbone_folder(network.backbone), threads=1)
     with torch.no_grad():
-        tokens = torch.tensor([encoder.token_ids(text) for text in texts])
+        tokens = torch.tensor([tower.token_ids(text) for text in texts])
         expected = SiglipTextModel.from_pretrained(network.manifest.weights)(tokens).pooler_output.numpy()
     assert (encoder(texts) * unit(expected)).sum(axis=1).min() > 0.999
-    assert encoder.token_ids("A")[:3] == [235250, 1, 0]  # "a", the end, padding
+    assert tower.token_ids("A")[:3] == [235250, 1, 0]  # "a", the end, padding
 
 
 @pytest.mark.model
