@@ -30,7 +30,7 @@ _WORK = f"""
 """
 
 
-class Database:
+class DigikamDatabase:
     """Raises sqlite3.Error if it cannot be read, as with MySQL."""
 
     def __init__(self, settings: Settings) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from eventrec.client.api import Client
 from eventrec.hosts import digikam
-from eventrec.hosts.digikam_database import Database
+from eventrec.hosts.digikam_database import DigikamDatabase
 from eventrec.hosts.digikam_settings import Settings
 from eventrec.hosts.library import Library
 from eventrec.hosts.places import eventrec_command
@@ -52,7 +52,7 @@ def _update_digikam(client: Client, photos: Sequence[str]) -> Iterator[str]:
         yield f"digiKam ignores the sidecars that hold the tags. Switch on reading in {digikam.SIDECARS_PAGE}."
         return
     try:
-        with closing(Database(settings)) as database:
+        with closing(DigikamDatabase(settings)) as database:
             yield from _stale_tags(client, database, photos)
             danger = _danger_of_rereading(settings, database)
     except sqlite3.Error as error:
@@ -65,7 +65,7 @@ def _update_digikam(client: Client, photos: Sequence[str]) -> Iterator[str]:
             return
 
 
-def _stale_tags(client: Client, database: Database, photos: Sequence[str]) -> Iterator[str]:
+def _stale_tags(client: Client, database: DigikamDatabase, photos: Sequence[str]) -> Iterator[str]:
     """A reread only adds tags."""
     library = Library(client, ())
     ours, held = library.our_tags(), database.tags_under(client.status().tag_root)
@@ -80,7 +80,7 @@ def _stale_tags(client: Client, database: Database, photos: Sequence[str]) -> It
             )
 
 
-def _danger_of_rereading(settings: Settings, database: Database) -> str:
+def _danger_of_rereading(settings: Settings, database: DigikamDatabase) -> str:
     """The user may have moved on to any album meanwhile, so the whole library must be safe."""
     if settings.clears_on_reread:
         return "it is set to clear its database on a rescan, which drops what is not in the files."
