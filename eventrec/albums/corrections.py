@@ -1,35 +1,35 @@
 """Applies the user's splits and joins to the albums that were found."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
+from eventrec.albums.partition import Partition
 from eventrec.albums.timeline import Group, Shot, Timeline
 
 
 def apply_corrections(
-    groups: Sequence[Group], shots: Sequence[Shot], splits: Collection[int], joins: Collection[tuple[int, int]]
+    groups: Sequence[Group], shots: Sequence[Shot], corrections: Sequence[tuple[int, ...]]
 ) -> list[Group]:
-    """Start an album at each shot in `splits`, then unite the albums of each pair in `joins`.
+    """Each correction is one shot at which an album starts, or two that share an album. They run from old to new.
 
-    So a join outweighs a split between the same shots. Shots that are in no group are passed over.
+    A later one outweighs an earlier one. Shots that are in no group are passed over. What the user has made an album
+    is neither stray nor mixed.
     """
-    if not splits and not joins:
+    if not corrections:
         return list(groups)
-    starts = set(splits)
-    pieces: list[Group] = []
-    for members, stray in groups:
-        untouched = starts.isdisjoint(members)
-        for position, shot in enumerate(members):
-            if position == 0 or shot in starts:
-                pieces.append(Group([], stray and untouched))
-            pieces[-1].members.append(shot)
-
-    piece_of = {shot: number for number, piece in enumerate(pieces) for shot in piece.members}
-    for first, second in joins:
-        if first in piece_of and second in piece_of:
-            small, large = sorted((piece_of[first], piece_of[second]), key=lambda number: len(pieces[number].members))
-            moved = pieces[small].members if small != large else []
-            piece_of.update(dict.fromkeys(moved, large))
-            pieces[large].members.extend(moved)
-            pieces[large] = pieces[large]._replace(stray=False)
-            moved.clear()
-    return Timeline(shots).in_order(piece for piece in pieces if piece.members)
+    timeline = Timeline(shots)
+    albums = Partition([timeline.ranks[shot] for shot in group.members] for group in groups)
+    for correction in corrections:
+        first, *others = (timeline.ranks.get(shot, -1) for shot in correction)
+        if others:
+            albums.join(first, *others)
+        else:
+            albums.split(first)
+    group_of = {shot: group for group in groups for shot in group.members}
+    corrected = []
+    for part in albums.parts():
+        members = [timeline.order[rank] for rank in part.members]
+        if part.corrected:
+            corrected.append(Group(members, False, travel=any(group_of[shot].travel for shot in members)))
+        else:
+            corrected.append(group_of[members[0]])
+    return corrected

@@ -22,6 +22,10 @@ class Group(NamedTuple):
     """Indices of shots: in time order, then by name, with the undated last."""
     stray: bool
     """Everyday photos between occasions, which get no tag."""
+    mixed: bool = False
+    """No one kind fits it, so the model must give it none: the rest of a tour, or a folder of unsorted scans."""
+    travel: bool = False
+    """It was found as part of a trip."""
 
 
 class Timeline:
@@ -51,14 +55,14 @@ class Timeline:
             self.instants[index] = taken - offset
         keys = [(self.instants.get(index, math.inf), shot.name, shot.folder) for index, shot in enumerate(shots)]
         self.order = sorted(range(len(shots)), key=keys.__getitem__)
-        self._ranks = {index: rank for rank, index in enumerate(self.order)}
+        self.ranks = {index: rank for rank, index in enumerate(self.order)}
 
     def sort(self, indices: Iterable[int]) -> list[int]:
-        return sorted(indices, key=self._ranks.__getitem__)
+        return sorted(indices, key=self.ranks.__getitem__)
 
     def in_order(self, groups: Iterable[Group]) -> list[Group]:
-        ordered = [Group(self.sort(members), stray) for members, stray in groups]
-        return sorted(ordered, key=lambda group: self._ranks[group.members[0]])
+        ordered = [group._replace(members=self.sort(group.members)) for group in groups]
+        return sorted(ordered, key=lambda group: self.ranks[group.members[0]])
 
     def split_at_gaps(self, dated: Sequence[int], gap: float) -> list[list[int]]:
         """Cut shots that are in time order wherever more than `gap` seconds pass."""

@@ -1,6 +1,8 @@
 """Corrections, ids and extents."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from eventrec.albums.corrections import apply_corrections
 from eventrec.albums.extent import Extent, extent_of
@@ -14,20 +16,31 @@ GROUPS = [Group([0, 1, 2], False), Group([3, 4], True), Group([5], True)]
 
 
 @pytest.mark.parametrize(
-    ("splits", "joins", "expected"),
+    ("corrections", "expected"),
     [
-        ([], [], GROUPS),
-        ([1], [], [([0], False), ([1, 2], False), *GROUPS[1:]]),
-        ([4, 5], [], [GROUPS[0], ([3], False), ([4], False), ([5], False)]),
-        ([], [(5, 0)], [([0, 1, 2, 5], False), GROUPS[1]]),
-        ([], [(3, 4)], [GROUPS[0], ([3, 4], False), GROUPS[2]]),
-        ([2], [(2, 3), (5, 4)], [([0, 1], False), ([2, 3, 4, 5], False)]),
-        ([6], [(0, 6)], GROUPS),
+        ([], GROUPS),
+        ([(1,)], [([0], False), ([1, 2], False), *GROUPS[1:]]),
+        ([(4,), (5,)], [GROUPS[0], ([3], False), ([4], False), ([5], False)]),
+        ([(5, 0)], [([0, 1, 2, 5], False), GROUPS[1]]),
+        ([(3, 4)], [GROUPS[0], ([3, 4], False), GROUPS[2]]),
+        ([(2,), (2, 3), (5, 4)], [([0, 1], False), ([2, 3, 4, 5], False)]),
+        ([(1,), (0, 1)], GROUPS),
+        ([(0, 3), (3,)], [GROUPS[0], ([3, 4], False), GROUPS[2]]),
+        ([(6,), (0, 6), (-1,)], GROUPS),
     ],
 )
-def test_corrections(splits, joins, expected):
-    assert apply_corrections(GROUPS, SHOTS, splits, joins) == expected
+def test_corrections(corrections, expected):
+    assert apply_corrections(GROUPS, SHOTS, corrections) == [Group(*group) for group in expected]
     assert [group.members for group in GROUPS] == [[0, 1, 2], [3, 4], [5]]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.lists(st.integers(0, 6), min_size=1, max_size=2).map(tuple), max_size=12))
+def test_corrections_at_once_equal_corrections_one_by_one(corrections):
+    groups = interleaved = [Group([0, 2, 4, 6], False, mixed=True), Group([1, 5], True), Group([3], True)]
+    for correction in corrections:
+        groups = apply_corrections(groups, SHOTS, [correction])
+    assert apply_corrections(interleaved, SHOTS, corrections) == groups
 
 
 @pytest.mark.parametrize(

@@ -169,4 +169,4 @@ def test_every_photo_is_in_one_group_whatever_the_input_order(scope, sittings, r
 
     order = rng.sample(range(len(roll.shots)), len(roll.shots))
     shuffled = find_albums(scope, [roll.shots[i] for i in order], lambda some: roll.look([order[i] for i in some]))
-    assert [([order[i] for i in members], stray) for members, stray in shuffled] == groups
+    assert [group._replace(members=[order[i] for i in group.members]) for group in shuffled] == groups

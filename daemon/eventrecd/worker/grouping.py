@@ -53,14 +53,13 @@ def _regroup(shop: Workshop, scopes: set[bytes], corrections: Sequence[Correctio
     for scope in sorted(scopes):
         scope_files, scope_shots = _shots_in(index, scope)
         found = _find(shop, scope, scope_files, scope_shots)
-        groups += [Group([len(shots) + member for member in members], stray) for members, stray in found]
+        groups += [group._replace(members=[len(shots) + member for member in group.members]) for group in found]
         files += scope_files
         shots += scope_shots
     if corrections:
         shot_of = {file["id"]: number for number, shot in enumerate(files) for file in shot}
-        for correction in corrections:  # one by one, so that a later answer outweighs an earlier one
-            first, *others = (shot_of.get(file_id, -1) for file_id in correction.file_ids)
-            groups = apply_corrections(groups, shots, [] if others else [first], [(first, other) for other in others])
+        anchors = [tuple(shot_of.get(file_id, -1) for file_id in each.file_ids) for each in corrections]
+        groups = apply_corrections(groups, shots, anchors)
     with index.transaction():
         folders = [row for scope in scopes for row in index.column("SELECT id FROM folders WHERE scope = ?", scope)]
         ids = inherit_ids([group.members for group in groups], _former_ids(index, files, folders))
