@@ -18,9 +18,9 @@ from eventrec.hosts.digikam_database import Database
 from eventrec.hosts.digikam_settings import Settings
 from eventrec.hosts.library import Library
 from eventrec.hosts.places import eventrec_command
+from eventrec.metadata.embedded import read_embedded
+from eventrec.metadata.packet import Packet, Unparsable
 from eventrec.uris import readable
-from eventrec.xmp.embedded import read_embedded
-from eventrec.xmp.packet import Packet, Unparsable
 from eventrec.xmp.seed import Metadata, seeded
 
 _BY_HAND = "To bring the tags in all the same, choose Album > Reread Metadata From Files."

@@ -5,10 +5,11 @@ from typing import IO
 from PIL import ExifTags, Image
 
 from eventrec.errors import UnreadablePhoto
-from eventrec.photos.containers.identify import MAX_PIXELS, open_source, read_contents
-from eventrec.photos.containers.jpeg import Jpeg
-from eventrec.photos.containers.source import Contents, Damaged, Format, Source
+from eventrec.metadata.containers.identify import MAX_PIXELS, open_source, read_contents
+from eventrec.metadata.containers.jpeg import Jpeg
+from eventrec.metadata.containers.source import Contents, Damaged, Format, Source
 from eventrec.photos.decode_jpeg import decode_jpeg
+from eventrec.photos.kinds import Kind, kind_of
 from eventrec.photos.quiet import quiet
 
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit refuses 200-megapixel photos
@@ -27,7 +28,7 @@ _TURNS = {
 def decode(path: str, side: int) -> Image.Image:
     """The photo as upright RGB, its shorter side at least `side` if it has that many pixels, or UnreadablePhoto."""
     with open_source(path) as source, quiet():
-        contents = read_contents(source, path)
+        contents = read_contents(source, named_raw=kind_of(path) is Kind.RAW)
         try:
             image, orientation = _decode_as_stored(source, contents, side)
             image = _to_small_rgb(image, side)

@@ -8,8 +8,8 @@ from PIL import Image, ImageChops, ImageStat
 from PIL.JpegImagePlugin import JpegImageFile
 
 from eventrec.errors import UnreadablePhoto
-from eventrec.photos.containers.jpeg import END, MARKER, PROGRESSIVE, SCAN, Jpeg, read_jpeg
-from eventrec.photos.containers.source import Source
+from eventrec.metadata.containers.jpeg import END, MARKER, PROGRESSIVE, SCAN, Jpeg, read_jpeg
+from eventrec.metadata.containers.source import Source
 
 _BLOCK = 8
 _PREVIEW_SHARE = 2

@@ -7,13 +7,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from eventrec.errors import UnreadablePhoto
+from eventrec.metadata.containers.identify import open_source, read_contents
+from eventrec.metadata.containers.source import Format, Source
+from eventrec.metadata.texts import exif_fields, iptc_fields
 from eventrec.photos.capture import Capture
-from eventrec.photos.containers.identify import open_source, read_contents
-from eventrec.photos.containers.source import Format, Source
-from eventrec.photos.containers.video import read_video
 from eventrec.photos.dates import DAY, NOON, date_in_name, zone_between
 from eventrec.photos.kinds import Kind, kind_of
-from eventrec.photos.metadata import Xmp, exif_captures, iptc_keywords, read_xmp, windows_keywords
+from eventrec.photos.stated import Xmp, exif_captures, read_xmp
+from eventrec.photos.video import read_video
 
 _VIDEO_START_TOLERANCE = 300
 """Android names a video when it starts and stamps it when it ends."""
@@ -53,7 +54,7 @@ def examine(path: str, sidecars: Sequence[str] = ()) -> Facts:
 
 def _photo(source: Source, name: str) -> tuple[Facts, Xmp]:
     """Also returns the photo's own XMP, with the best of the dates that do not claim to be the shutter's."""
-    contents = read_contents(source, name)
+    contents = read_contents(source, named_raw=kind_of(name) is Kind.RAW)
     capture, digitised = exif_captures(contents.exif)
     if contents.format is Format.RAW and not contents.picture:
         from eventrec.photos.libraw import survey
@@ -62,7 +63,11 @@ def _photo(source: Source, name: str) -> tuple[Facts, Xmp]:
         digitised = digitised.completed_by(capture_by_libraw)
     xmp = read_xmp(contents.xmp)
     # The older lists are copies of XMP's where that exists, cut short and in doubtful encodings.
-    keywords = xmp.keywords or iptc_keywords(contents.iptc) or windows_keywords(contents.exif)
+    keywords = (
+        xmp.keywords
+        or iptc_fields(contents.iptc).get("Iptc.Keywords")
+        or exif_fields(contents.exif).get("XPKeywords", ())
+    )
     facts = Facts(
         _fingerprint(b"%d %d %d " % (contents.width, contents.height, contents.orientation) + contents.picture),
         capture.completed_by(xmp.capture),

@@ -9,8 +9,8 @@ import rawpy
 from PIL import Image
 
 from eventrec.errors import UnreadablePhoto
+from eventrec.metadata.containers.source import Incomplete, Source
 from eventrec.photos.capture import Capture
-from eventrec.photos.containers.source import Incomplete, Source
 from eventrec.photos.dates import parse_stamp
 from eventrec.photos.quiet import quiet
 

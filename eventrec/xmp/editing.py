@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
-from eventrec.xmp.keywords import (
+from eventrec.metadata.keywords import (
     CATALOG_SETS,
     HIERARCHICAL,
     SUBJECT,
@@ -16,7 +16,7 @@ from eventrec.xmp.keywords import (
     levels,
     tree_paths,
 )
-from eventrec.xmp.packet import RDF, Packet, Splice, description_markup
+from eventrec.metadata.packet import RDF, Packet, Splice, description_markup
 from eventrec.xmp.record import NAMESPACE, Record, digest, read_record
 
 DARKTABLE = "http://darktable.sf.net/"

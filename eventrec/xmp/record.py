@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import NamedTuple
 
-from eventrec.xmp.packet import Packet, Splice, Unparsable, escape
+from eventrec.metadata.packet import Packet, Splice, Unparsable, escape
 
 NAMESPACE = "urn:eventrec:xmp/"
 _VERSION = "1"

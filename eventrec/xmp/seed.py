@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from eventrec.xmp.editing import DARKTABLE, without_tag
-from eventrec.xmp.embedded import Embedded, Fields
-from eventrec.xmp.keywords import HIERARCHICAL, SUBJECT, TREES, merge, tree_paths
-from eventrec.xmp.packet import (
+from eventrec.metadata import exiv2
+from eventrec.metadata.embedded import Embedded
+from eventrec.metadata.keywords import HIERARCHICAL, SUBJECT, TREES, merge, tree_paths
+from eventrec.metadata.packet import (
     RDF,
     Element,
     Packet,
@@ -16,6 +16,8 @@ from eventrec.xmp.packet import (
     description_markup,
     escape,
 )
+from eventrec.metadata.texts import Fields
+from eventrec.xmp.editing import DARKTABLE, without_tag
 
 _NAMESPACES = {
     "dc": SUBJECT.namespace,
@@ -24,7 +26,7 @@ _NAMESPACES = {
     "photoshop": "http://ns.adobe.com/photoshop/1.0/",
     "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
 }
-_IPTC, _EXIF, _COMMENT = "Iptc.Application2.", "Exif.Image.", "Exif.Photo.UserComment"
+_IPTC, _EXIF, _COMMENT = "Iptc.", "", "UserComment"
 
 # XMP property, its kind of array if any, and the fields that it is taken from, best first.
 _CONVERSIONS = (
@@ -37,7 +39,7 @@ _CONVERSIONS = (
     ("photoshop:CaptionWriter", "", (_IPTC + "Writer",)),
     ("photoshop:AuthorsPosition", "", (_IPTC + "BylineTitle",)),
     ("photoshop:Credit", "", (_IPTC + "Credit",)),
-    ("photoshop:Source", "", (_IPTC + "Metadata",)),
+    ("photoshop:Source", "", (_IPTC + "Source",)),
     ("photoshop:Instructions", "", (_IPTC + "SpecialInstructions",)),
     ("photoshop:TransmissionReference", "", (_IPTC + "TransmissionReference",)),
     ("photoshop:Category", "", (_IPTC + "Category",)),
@@ -91,7 +93,11 @@ class Metadata:
     @classmethod
     def of_photo(cls, embedded: Embedded, own: bool) -> "Metadata":
         try:
-            return cls(Packet(embedded.xmp) if embedded.xmp else None, embedded.fields, own)
+            return cls(
+                Packet(embedded.packets[0]) if embedded.packets and exiv2.accepts(embedded.packets[0]) else None,
+                embedded.fields,
+                own,
+            )
         except Unparsable:  # then no host shows it, and a sidecar hides nothing
             return cls(None, embedded.fields, own)
 

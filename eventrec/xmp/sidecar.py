@@ -9,13 +9,13 @@ from functools import partial
 from typing import NamedTuple
 
 from eventrec.errors import SidecarError
+from eventrec.metadata.embedded import read_embedded
+from eventrec.metadata.keywords import HIERARCHICAL, all_keywords
+from eventrec.metadata.packet import Packet, Unparsable, encoding_of
 from eventrec.photos.kinds import is_sidecar
 from eventrec.xmp import atomic
 from eventrec.xmp.editing import has_tag, inherit, may_inherit, with_tag, without_tag
-from eventrec.xmp.embedded import read_embedded
-from eventrec.xmp.keywords import HIERARCHICAL, all_keywords
 from eventrec.xmp.naming import Plan, origins, refresh
-from eventrec.xmp.packet import Packet, Unparsable, encoding_of
 from eventrec.xmp.record import Record, read_record
 from eventrec.xmp.seed import Metadata, keywords_of, seeded
 from eventrec.xmp.tag import Tag

@@ -226,7 +226,7 @@ def test_other_failures_name_their_cause(tmp_path):
 
 @pytest.mark.parametrize("size", [(64, 48), (100, 37), (700, 9000)])
 def test_the_size_of_a_jpeg_xl_picture_is_checked(tmp_path, size, monkeypatch):
-    monkeypatch.setattr("eventrec.photos.containers.identify.MAX_PIXELS", 100)
+    monkeypatch.setattr("eventrec.metadata.containers.identify.MAX_PIXELS", 100)
     with pytest.raises(UnreadablePhoto, match=f"{size[0]} × {size[1]} pixels"):
         examine(save(tmp_path / "a.jxl", Image.new("L", size), effort=1))
 

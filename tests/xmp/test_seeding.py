@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import struct
 
 import pytest
 
@@ -75,18 +74,6 @@ def test_an_exported_photos_development_and_our_old_tag_are_not_copied(tmp_path)
     tag_folder(tmp_path, SKIING)
     exported = photo(tmp_path / "b.jpg", (tmp_path / "a.jpg.xmp").read_bytes())
     assert seed_of(exported) == ({"xmp:Label": "Red"}, ())
-
-
-@pytest.mark.parametrize("container", ["mp4", "mov"])
-def test_a_videos_xmp(tmp_path, container):
-    def box(label, body):
-        return struct.pack(">I", len(body) + 8) + label + body
-
-    mp4 = box(b"uuid", bytes.fromhex("be7acfcb97a942e89c71999491e3afac") + RICH)
-    mov = box(b"moov", box(b"mvhd", bytes(100)) + box(b"udta", box(b"XMP_", RICH)))
-    path = tmp_path / f"a.{container}"
-    path.write_bytes(box(b"ftyp", b"isom") + box(b"mdat", bytes(999)) + (mp4 if container == "mp4" else mov))
-    assert seed_of(path)[1] == ("People|Anna", "Flat")
 
 
 def test_a_sidecar_without_keywords_gets_the_photos(tmp_path):

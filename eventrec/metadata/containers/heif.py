@@ -1,8 +1,8 @@
 """HEIC, HIF and AVIF: a table of items, of which one is the picture, often made of tiles."""
 
-from eventrec.photos.containers.boxes import Fields, boxes, find_box
-from eventrec.photos.containers.source import MAX_PARTS, Contents, Damaged, Format, Incomplete, Source, Span
-from eventrec.photos.containers.tiff import read_exif
+from eventrec.metadata.containers.boxes import Fields, boxes, find_box
+from eventrec.metadata.containers.source import MAX_PARTS, Contents, Damaged, Format, Incomplete, Source, Span
+from eventrec.metadata.containers.tiff import read_exif
 
 _FULL_BOX = 4
 """Bytes of version and flags that open most boxes."""

@@ -3,8 +3,8 @@
 import zlib
 from contextlib import suppress
 
-from eventrec.photos.containers.source import MAX_METADATA_BYTES, MAX_PARTS, Contents, Damaged, Format, Source, Span
-from eventrec.photos.containers.tiff import read_exif
+from eventrec.metadata.containers.source import MAX_METADATA_BYTES, MAX_PARTS, Contents, Damaged, Format, Source, Span
+from eventrec.metadata.containers.tiff import read_exif
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from eventrec.photos.containers.source import MAX_PARTS, Damaged, Source, Span
+from eventrec.metadata.containers.source import MAX_PARTS, Damaged, Source, Span
 
 
 def boxes(source: Source, within: Span | None = None, skip: int = 0) -> Iterator[tuple[bytes, Span]]:

@@ -1,16 +1,15 @@
-"""Turns Exif tags, XMP packets and IPTC records into a capture and keywords. Unreadable metadata counts as absent."""
+"""The capture and the keywords that Exif tags and XMP packets state. Unreadable metadata counts as absent."""
 
 import re
-import struct
 from typing import Any, NamedTuple
 
+from eventrec.metadata.containers.source import Exif
+from eventrec.metadata.keywords import SUBJECT, tree_paths
+from eventrec.metadata.packet import Packet, Unparsable, encoding_of
 from eventrec.photos.capture import Capture, located_at
-from eventrec.photos.containers.source import Exif
 from eventrec.photos.dates import NOON, parse_offset, parse_stamp, zone_between
-from eventrec.xmp.keywords import SUBJECT, tree_paths
-from eventrec.xmp.packet import Packet, Unparsable, encoding_of
 
-_MAKE, _MODEL, _WINDOWS_KEYWORDS = 0x10F, 0x110, 0x9C9E
+_MAKE, _MODEL = 0x10F, 0x110
 _ORIGINAL, _DIGITISED = (0x9003, 0x9011), (0x9004, 0x9012)
 _GPS_LATITUDE, _GPS_LONGITUDE, _GPS_TIME, _GPS_STATUS, _GPS_DATE = 2, 4, 7, 9, 29
 _GPS_CLOCK_TOLERANCE = 120
@@ -19,9 +18,6 @@ _EXIF = "http://ns.adobe.com/exif/1.0/"
 _XMP_TAKEN = (f"{_EXIF}DateTimeOriginal", "http://ns.adobe.com/photoshop/1.0/DateCreated")
 _XMP_DIGITISED = ("http://ns.adobe.com/xap/1.0/CreateDate", f"{_EXIF}DateTimeDigitized", f"{_EXIF}GPSTimeStamp")
 _XMP_DEGREES = re.compile(r"(-?\d{1,3}(?:\.\d+)?)(?:,(\d\d?(?:\.\d+)?))?(?:,(\d\d?(?:\.\d+)?))?\s*([NSEW]?)")
-
-_IPTC_RESOURCE = re.compile(rb"8BIM\x04\x04")
-_IPTC_KEYWORD = (2, 25)
 
 
 def exif_captures(exif: Exif) -> tuple[Capture, Capture]:
@@ -63,11 +59,6 @@ def _text(value: Any) -> str:
     return value.partition(b"\0")[0].decode(errors="replace").strip() if isinstance(value, bytes) else ""
 
 
-def windows_keywords(exif: Exif) -> list[str]:
-    value = exif.main.get(_WINDOWS_KEYWORDS)
-    return value.decode("utf-16-le", "replace").rstrip("\0").split(";") if isinstance(value, bytes) else []
-
-
 class Xmp(NamedTuple):
     capture: Capture = Capture()
     digitised: Capture = Capture()
@@ -105,26 +96,3 @@ def _xmp_degrees(packet: Packet, axis: str) -> float | None:
     degrees = abs(float(match[1])) + float(match[2] or 0) / 60 + float(match[3] or 0) / 3600
     hemisphere = match[4] or packet.text(f"{_EXIF}GPS{axis}Ref")
     return -degrees if match[1].startswith("-") or hemisphere in ("S", "W") else degrees
-
-
-def iptc_keywords(block: bytes) -> list[str]:
-    """Read bare IPTC records, or those among Photoshop's resources."""
-    offset = 0
-    if resource := _IPTC_RESOURCE.search(block):
-        name_length = int.from_bytes(block[resource.end() : resource.end() + 1])
-        offset = resource.end() + (name_length + 2) // 2 * 2 + 4
-    keywords = []
-    while offset + 5 <= len(block) and block[offset] == 0x1C:
-        record, dataset, length = struct.unpack_from(">BBH", block, offset + 1)
-        offset += 5 + length
-        if (record, dataset) == _IPTC_KEYWORD:
-            keywords.append(_iptc_text(block[offset - length : offset]))
-    return keywords
-
-
-def _iptc_text(data: bytes) -> str:
-    """IPTC seldom declares its encoding: newer programs write UTF-8 and older ones Windows Latin."""
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")

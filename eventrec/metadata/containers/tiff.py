@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from eventrec.errors import UnreadablePhoto
-from eventrec.photos.containers.source import Contents, Damaged, Exif, Format, Incomplete, Source, Span
+from eventrec.metadata.containers.source import Contents, Damaged, Exif, Format, Incomplete, Source, Span
 
 # Version words: TIFF, BigTIFF, then Panasonic's and Olympus's two for RAW.
 SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"IIU\0", b"IIRO", b"IIRS", b"MMOR")
@@ -15,15 +15,27 @@ _EXIF_HEADER = re.compile(rb"II\*\0|MM\0\*")
 _WIDTH, _HEIGHT, _BITS, _COMPRESSION, _PHOTOMETRIC, _PALETTE = 0x100, 0x101, 0x102, 0x103, 0x106, 0x140
 _STRIPS, _TILES, _THUMBNAIL = (0x111, 0x117), (0x144, 0x145), (0x201, 0x202)
 _SUBDIRECTORIES, _EXIF, _GPS, _XMP, _IPTC, _DNG_VERSION = 0x14A, 0x8769, 0x8825, 0x2BC, 0x83BB, 0xC612
-_PANASONIC_DATA = 0x118
+_PANASONIC_DATA, _PHOTOSHOP = 0x118, 0x8649
 _SENSOR_PHOTOMETRICS = ((32803,), (34892,))
 
-# Make, model, orientation, Windows keywords; two dates with their offsets.
-CAPTURE_TAGS = frozenset({0x10F, 0x110, 0x112, 0x9C9E, 0x9003, 0x9004, 0x9011, 0x9012, _EXIF, _GPS})
+TEXT_TAGS = {
+    0x010E: "ImageDescription",
+    0x013B: "Artist",
+    0x4746: "Rating",
+    0x4749: "RatingPercent",
+    0x8298: "Copyright",
+    0x9286: "UserComment",
+    0x9C9B: "XPTitle",
+    0x9C9C: "XPComment",
+    0x9C9D: "XPAuthor",
+    0x9C9E: "XPKeywords",
+}
+# Make, model, orientation; two dates with their offsets.
+CAPTURE_TAGS = frozenset({0x10F, 0x110, 0x112, 0x9003, 0x9004, 0x9011, 0x9012, _EXIF, _GPS, *TEXT_TAGS})
 GPS_TAGS = frozenset({1, 2, 3, 4, 7, 9, 29})
 _PICTURE_TAGS = CAPTURE_TAGS | {
     *(_WIDTH, _HEIGHT, _BITS, _COMPRESSION, _PHOTOMETRIC, _PALETTE, *_STRIPS, *_TILES),
-    *(_SUBDIRECTORIES, _XMP, _IPTC, _DNG_VERSION, _PANASONIC_DATA),
+    *(_SUBDIRECTORIES, _XMP, _IPTC, _PHOTOSHOP, _DNG_VERSION, _PANASONIC_DATA),
 }
 _MAX_DIRECTORIES = 32
 _MAX_VALUE_BYTES = 16 << 20
@@ -112,9 +124,8 @@ def read_tiff(source: Source, named_raw: bool) -> Contents:
         or source.read_up_to(8, 2) == b"CR"
         or any(directory.get(_PHOTOMETRIC) in _SENSOR_PHOTOMETRICS for directory in directories)
     )
-    contents = Contents(
-        Format.RAW if is_raw else Format.TIFF, exif=tiff.exif(main), xmp=_bytes(main, _XMP), iptc=_bytes(main, _IPTC)
-    )
+    contents = Contents(Format.RAW if is_raw else Format.TIFF, exif=tiff.exif(main), xmp=_bytes(main, _XMP))
+    contents.iptc = _bytes(main, _IPTC) or _bytes(main, _PHOTOSHOP)
     image = max(directories, key=_rank_as_sensor_data) if is_raw else main
     contents.width, contents.height = _number(image, _WIDTH), _number(image, _HEIGHT)
     spans = _data_spans(image)

@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
-from eventrec.photos.containers.boxes import boxes
-from eventrec.photos.containers.source import MAX_METADATA_BYTES, Contents, Format, Incomplete, Source, Span
-from eventrec.photos.containers.tiff import read_exif
+from eventrec.metadata.containers.boxes import boxes
+from eventrec.metadata.containers.source import MAX_METADATA_BYTES, Contents, Format, Incomplete, Source, Span
+from eventrec.metadata.containers.tiff import read_exif
 
 CODESTREAM = b"\xff\x0a"
 CONTAINER = b"\0\0\0\x0cJXL \r\n\x87\n"

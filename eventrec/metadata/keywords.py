@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from eventrec.xmp.packet import RDF, Element, Packet, Property, Splice, Unparsable, array_markup
+from eventrec.metadata.packet import RDF, Element, Packet, Property, Splice, Unparsable, array_markup
 
 
 class KeywordList(NamedTuple):

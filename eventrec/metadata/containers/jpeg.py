@@ -5,8 +5,8 @@ import struct
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from eventrec.photos.containers.source import MAX_PARTS, Contents, Damaged, Format, Incomplete, Source, Span
-from eventrec.photos.containers.tiff import Tiff, read_exif
+from eventrec.metadata.containers.source import MAX_PARTS, Contents, Damaged, Format, Incomplete, Source, Span
+from eventrec.metadata.containers.tiff import Tiff, read_exif
 
 SIGNATURE = b"\xff\xd8\xff"
 END = b"\xff\xd9"
@@ -14,6 +14,7 @@ PROGRESSIVE, SCAN = 0xC2, 0xDA
 _FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _APP0, _APP1, _APP2, _APP13, _APP14 = 0xE0, 0xE1, 0xE2, 0xED, 0xEE
 _XMP_HEADER = b"http://ns.adobe.com/xap/1.0/\0"
+_EXTENSION_HEADER = b"http://ns.adobe.com/xmp/extension/\0"
 _MPF_ENTRIES = 0xB002
 
 MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
@@ -32,6 +33,8 @@ class Jpeg(Contents):
     scans: Span = (0, 0)
     """From the first scan's marker up to the end marker."""
     other_pictures: list[Span] = field(default_factory=list)
+    xmp_extensions: list[Span] = field(default_factory=list)
+    """The segments of extended XMP. Phones keep whole pictures there, so they are read only on request."""
 
 
 def read_jpeg(source: Source) -> Jpeg:
@@ -70,6 +73,16 @@ def read_jpeg_header(source: Source) -> Jpeg:
     raise Damaged("it holds no picture data")
 
 
+def read_extended_xmp(jpeg: Jpeg, source: Source) -> bytes:
+    """Each segment has the extension's digest, its length and the part's offset. The first packet names the digest."""
+    parts = []
+    for span in jpeg.xmp_extensions:
+        body = source.read(*span).removeprefix(_EXTENSION_HEADER)
+        if body[:32] in jpeg.xmp:
+            parts.append((body[36:40], body[40:]))
+    return b"".join(part for _, part in sorted(parts))
+
+
 def _read_metadata(jpeg: Jpeg, source: Source, marker: int, span: Span) -> None:
     label = source.read_up_to(span[0], len(_XMP_HEADER))
     if marker == _APP13:
@@ -78,6 +91,8 @@ def _read_metadata(jpeg: Jpeg, source: Source, marker: int, span: Span) -> None:
         jpeg.exif = read_exif(source.read(*span))
     elif label == _XMP_HEADER and not jpeg.xmp:
         jpeg.xmp = source.read(*span)[len(_XMP_HEADER) :]
+    elif label == _EXTENSION_HEADER[: len(_XMP_HEADER)]:
+        jpeg.xmp_extensions.append(span)
     elif label.startswith(b"MPF\0"):
         block = source.read(*span)[4:]
         with suppress(Incomplete, struct.error, TypeError):

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from eventrec.errors import UnreadablePhoto
-from eventrec.photos.containers import chunks, heif, jpeg, jxl, raw, tiff
-from eventrec.photos.containers.source import Contents, Format, Source
-from eventrec.photos.kinds import Kind, kind_of
+from eventrec.metadata.containers import chunks, heif, jpeg, jxl, raw, tiff
+from eventrec.metadata.containers.source import Contents, Format, Source
 
 MAX_PIXELS = 500_000_000
 """Room for 200-megapixel phones, 400-megapixel pixel-shift files and stitched panoramas."""
@@ -34,8 +33,8 @@ def open_source(path: str) -> Iterator[Source]:
         ) from error
 
 
-def read_contents(source: Source, path: str) -> Contents:
-    contents = _read_by_signature(source, named_raw=kind_of(path) is Kind.RAW)
+def read_contents(source: Source, named_raw: bool) -> Contents:
+    contents = read_by_signature(source, named_raw)
     check_size(contents.width, contents.height)
     return contents
 
@@ -48,7 +47,7 @@ def check_size(width: int, height: int) -> None:
         )
 
 
-def _read_by_signature(source: Source, named_raw: bool) -> Contents:
+def read_by_signature(source: Source, named_raw: bool) -> Contents:
     head = source.read_up_to(0, 64)
     if head.startswith(jpeg.SIGNATURE):
         return jpeg.read_jpeg(source)

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from eventrec.metadata.containers.boxes import boxes, find_box
+from eventrec.metadata.containers.source import Incomplete, Source, Span
 from eventrec.photos.capture import Capture
-from eventrec.photos.containers.boxes import boxes, find_box
-from eventrec.photos.containers.source import Incomplete, Source, Span
 from eventrec.photos.dates import from_utc, parse_stamp
 
 _FIRST_BOXES = (b"ftyp", b"moov", b"mdat", b"wide", b"free", b"skip")

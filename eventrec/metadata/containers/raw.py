@@ -1,9 +1,9 @@
 """The RAW formats that are not built on TIFF."""
 
-from eventrec.photos.containers.boxes import boxes
-from eventrec.photos.containers.jpeg import read_jpeg_header
-from eventrec.photos.containers.source import Contents, Format, Incomplete, Source, Span
-from eventrec.photos.containers.tiff import CAPTURE_TAGS, GPS_TAGS, Tiff
+from eventrec.metadata.containers.boxes import boxes
+from eventrec.metadata.containers.jpeg import read_jpeg_header
+from eventrec.metadata.containers.source import Contents, Format, Incomplete, Source, Span
+from eventrec.metadata.containers.tiff import CAPTURE_TAGS, GPS_TAGS, Tiff
 
 RAF_SIGNATURE = b"FUJIFILM"
 _CANON_UUID = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")

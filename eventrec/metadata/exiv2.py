@@ -1,0 +1,45 @@
+"""Exiv2, with which both hosts read. It takes milliseconds for a photo, so it is asked only what nothing else knows."""
+
+import os
+from contextlib import suppress
+from typing import Any
+
+from eventrec.metadata.containers.tiff import TEXT_TAGS
+from eventrec.metadata.texts import Fields, decode
+
+_FAILURES = (RuntimeError, ValueError, IndexError, OverflowError, AttributeError)  # pyexiv2 has no exception of its own
+_ANY_BYTES = "latin-1"  # carries them through pyexiv2's text interface
+
+
+def accepts(sidecar: bytes) -> bool:
+    """Whether Exiv2 finds properties in this XMP. It is stricter about RDF than an XML parser is."""
+    with suppress(*_FAILURES), _library().ImageData(sidecar) as image:
+        return bool(image.read_xmp(_ANY_BYTES))
+    return False
+
+
+def read_file(path: str) -> tuple[bytes, Fields]:
+    """The XMP packet and the texts of a file that our own readers do not know."""
+    xmp, fields = b"", {}
+    with suppress(*_FAILURES), _library().Image(os.fsencode(path).decode(_ANY_BYTES), encoding=_ANY_BYTES) as image:
+        xmp = image.read_raw_xmp(_ANY_BYTES).encode(_ANY_BYTES)
+        for key, value in (image.read_exif(_ANY_BYTES) | image.read_iptc(_ANY_BYTES)).items():
+            family, group, name = key.split(".", 2)
+            texts = value if isinstance(value, list) else [value]
+            if family == "Iptc":
+                fields[f"Iptc.{name}"] = [_text(text) for text in texts]
+            elif group in ("Image", "Photo") and name in TEXT_TAGS.values() and not name.startswith("XP"):
+                fields[name] = [_text(text) for text in texts]
+    return xmp, fields
+
+
+def _text(text: str) -> str:
+    text = text.partition(" ")[2] if text.startswith("charset=") else text
+    return decode(text.removesuffix("binary comment").encode(_ANY_BYTES))
+
+
+def _library() -> Any:
+    import pyexiv2
+
+    pyexiv2.set_log_level(4)  # warnings go to standard output, and an odd maker note would be an exception
+    return pyexiv2
