@@ -9,17 +9,17 @@ from pathlib import Path
 
 from eventrec.photos.kinds import is_sidecar
 from eventrec.xmp.naming import NAMINGS, plan_sidecars
-from eventrec.xmp.sidecar import set_tag
-from eventrec.xmp.tag import Tag
+from eventrec.xmp.record import Stamp
+from eventrec.xmp.sidecar import write_stamp
 
-WEDDING, SKIING = Tag("Auto Events", "Wedding"), Tag("Auto Events", "Skiing")
+WEDDING, SKIING = Stamp(("Auto Events|Wedding",)), Stamp(("Auto Events|Skiing",))
 JOBS = (("create", WEDDING), ("repeat", WEDDING), ("change", SKIING), ("undo", None))
 
 
-def tag_folder(folder: str, tag: Tag | None) -> int:
+def tag_folder(folder: str, tag: Stamp | None) -> int:
     names = os.listdir(folder)
     plans = plan_sidecars([name for name in names if not is_sidecar(name)], [*filter(is_sidecar, names)], NAMINGS[0])
-    return sum(set_tag(os.path.join(folder, name), plan, tag) for name, plan in plans.items())
+    return sum(write_stamp(os.path.join(folder, name), plan, tag).changed for name, plan in plans.items())
 
 
 def main() -> None:

@@ -23,7 +23,8 @@ from eventrec.errors import EventrecError
 from eventrec.home import Home
 from eventrec.uris import path_of, uri_of
 from eventrec.v1 import eventrec_pb2 as pb
-from eventrec.xmp.sidecar import read_tags
+from eventrec.xmp.naming import Plan
+from eventrec.xmp.sidecar import observe
 from tests.driving import add_dots_event, wait_until_idle, watch
 from tests.pictures import make_album, make_photo
 
@@ -100,7 +101,7 @@ def outcome(client, library):
         for album in client.albums()
     }
     tags = {
-        str(photo.relative_to(library)): read_tags(f"{photo}.xmp").ours if os.path.exists(f"{photo}.xmp") else None
+        str(photo.relative_to(library)): observe(str(photo), Plan((f"{photo.name}.xmp",))).stamp
         for photo in library.rglob("*.jpg")
     }
     return albums | tags

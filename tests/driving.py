@@ -12,7 +12,7 @@ from pathlib import Path
 
 from eventrec.uris import uri_of
 from eventrec.v1 import eventrec_pb2 as pb
-from eventrec.xmp.sidecar import read_tags
+from tests.xmp.samples import read_tags
 
 EVENTREC = str(Path(sys.executable).with_name("eventrec"))
 DOTS = "Auto Events|Dots"

@@ -19,5 +19,6 @@ def host_checks() -> list[tuple[bool, str, str]]:
             settings = Settings(host.settings)
             fix = digikam.WRITE_SIDECARS if settings.writes_only_photos else f"{digikam.INSTALL} with digiKam closed."
             working = settings.reads_sidecars and not settings.writes_only_photos
-            checks.append((working, f"digiKam's use of sidecars ({host.settings})", fix))
+            names = ", named name.xmp as digiKam is set to" if settings.uses_short_names else ""
+            checks.append((working, f"digiKam's use of sidecars ({host.settings}){names}", fix))
     return checks

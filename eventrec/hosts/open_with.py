@@ -21,7 +21,8 @@ from eventrec.hosts.places import eventrec_command
 from eventrec.metadata.embedded import read_embedded
 from eventrec.metadata.packet import Packet, Unparsable
 from eventrec.uris import readable
-from eventrec.xmp.seed import Metadata, seeded
+from eventrec.xmp.naming import short_name
+from eventrec.xmp.seed import photo_source, seed_of
 
 _BY_HAND = "To bring the tags in all the same, choose Album > Reread Metadata From Files."
 _PROPERTIES = {
@@ -94,13 +95,15 @@ def _danger_of_rereading(settings: Settings, database: Database) -> str:
 
 def _in_file(photo: str, kind: str) -> str | None:
     """What digiKam would read: a sidecar's value before the photo's own."""
-    sources = []
-    for sidecar in (f"{os.path.splitext(photo)[0]}.xmp", f"{photo}.xmp"):
+    packets = []
+    for sidecar in (short_name(photo), f"{photo}.xmp"):
         with suppress(OSError, Unparsable):
-            sources.append(Metadata(Packet(Path(sidecar).read_bytes()), {}, own=True))
-    with suppress(OSError):
-        sources.append(Metadata.of_photo(read_embedded(photo), own=True))
-    for found in seeded(sources).properties.get(_PROPERTIES[kind], ()):
+            packets.append(Packet(Path(sidecar).read_bytes()))
+    with suppress(OSError, Unparsable):
+        packets.append(seed_of([photo_source(read_embedded(photo), own=True)]).packet)
+    for found in (prop for packet in packets for prop in packet.properties.get(_PROPERTIES[kind], ())):
+        if found.is_blank:
+            continue
         languages = [item for array in found.element.children for item in array.children] if found.element else []
         return (languages[0].text if languages else found.text).strip()
     return None

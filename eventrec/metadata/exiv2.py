@@ -21,7 +21,7 @@ def accepts(sidecar: bytes) -> bool:
 def read_file(path: str) -> tuple[bytes, Fields]:
     """The XMP packet and the texts of a file that our own readers do not know."""
     xmp, fields = b"", {}
-    with suppress(*_FAILURES), _library().Image(os.fsencode(path).decode(_ANY_BYTES), encoding=_ANY_BYTES) as image:
+    with suppress(*_FAILURES), _opened(path) as image:
         xmp = image.read_raw_xmp(_ANY_BYTES).encode(_ANY_BYTES)
         for key, value in (image.read_exif(_ANY_BYTES) | image.read_iptc(_ANY_BYTES)).items():
             family, group, name = key.split(".", 2)
@@ -31,6 +31,27 @@ def read_file(path: str) -> tuple[bytes, Fields]:
             elif group in ("Image", "Photo") and name in TEXT_TAGS.values() and not name.startswith("XP"):
                 fields[name] = [_text(text) for text in texts]
     return xmp, fields
+
+
+def all_texts(path: str) -> set[str]:
+    """Every value in the file, as Exiv2 prints it: a list both item by item and joined."""
+    texts = set()
+    with suppress(*_FAILURES), _opened(path) as image:
+        for value in (image.read_exif(_ANY_BYTES) | image.read_iptc(_ANY_BYTES) | image.read_xmp(_ANY_BYTES)).values():
+            items = [value] if isinstance(value, str) else list(value.values() if isinstance(value, dict) else value)
+            if isinstance(value, dict):  # languages, of which the first goes without its label
+                labelled = (f"{language} {text}" for language, text in value.items())
+                items.append(", ".join(labelled).partition(" ")[2])
+            elif len(items) > 1:
+                items.append(", ".join(items))
+            for item in items:
+                with suppress(UnicodeError):  # pyexiv2 has decoded Windows' fields already
+                    texts.add(_text(item).strip("\0 \t\r\n"))
+    return texts
+
+
+def _opened(path: str) -> Any:
+    return _library().Image(os.fsencode(path).decode(_ANY_BYTES), encoding=_ANY_BYTES)
 
 
 def _text(text: str) -> str:

@@ -45,8 +45,11 @@ class KeywordList(NamedTuple):
         found = self.properties(packet)
         if len(found) != 1 or not (array := _array(found[0])) or not any(_entries(found[0])):
             return None
-        readable = (RDF + "Seq",) if self is TAGS_LIST else (RDF + "Bag", RDF + "Seq")
-        return array if array.name in readable else None
+        return array if array.name in (RDF + "Bag", RDF + "Seq") else None
+
+    def is_sequence(self, packet: Packet) -> bool:
+        array = self.array(packet)
+        return bool(array and array.name == RDF + "Seq")
 
     def cut_entries(self, packet: Packet, unwanted: Collection[str]) -> list[Splice]:
         """Remove these items. A property that loses its last item goes too."""
@@ -73,8 +76,9 @@ MICROSOFT = KeywordList("MicrosoftPhoto", "http://ns.microsoft.com/photo/1.0/", 
 CATALOG_SETS = KeywordList("mediapro", "http://ns.iview-multimedia.com/mediapro/1.0/", "CatalogSets", "Bag", "|")
 ACDSEE = KeywordList("acdsee", "http://ns.acdsee.com/iptc/1.0/", "categories", "", "|")
 
-WRITTEN = (SUBJECT, HIERARCHICAL, TAGS_LIST)
 TREES = (HIERARCHICAL, TAGS_LIST, MICROSOFT, CATALOG_SETS, ACDSEE)
+LISTS = (SUBJECT, *TREES)
+LIST_NAMES = frozenset({*(each.namespace + each.name for each in LISTS), MICROSOFT.namespace[:-1] + MICROSOFT.name})
 
 
 def levels(paths: Iterable[str]) -> set[str]:

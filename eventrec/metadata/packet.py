@@ -6,13 +6,13 @@ Names are RDF names: the namespace followed by the local name, whatever prefix t
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple, NoReturn
 from xml.parsers import expat
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-_XML = "http://www.w3.org/XML/1998/namespace"
-_KEPT_DEPTH = 8  # reaches the value of a qualified list item; anything deeper is only ever copied as bytes
+XML = "http://www.w3.org/XML/1998/namespace"
+_KEPT_DEPTH = 24  # far below a face region's corners; anything deeper is only ever copied as bytes
 
 _ATTRIBUTE = re.compile(rb"""\s+([^\s=]+)\s*=\s*("[^"]*"|'[^']*')""")
 _START_TAG = re.compile(rb"""<([^\s/>]+)(?:\s+[^\s=]+\s*=\s*(?:"[^"]*"|'[^']*'))*\s*/?>""")
@@ -75,10 +75,15 @@ class Packet:
         self.properties: dict[str, list[Property]] = {}
         for description in self.rdf.children:
             for name in description.attributes:
-                if not name.startswith((RDF, _XML)) and ":" in name:
+                if not name.startswith((RDF, XML)) and ":" in name:
                     self.properties.setdefault(name, []).append(Property(name, description, None))
             for child in description.children:
                 self.properties.setdefault(child.name, []).append(Property(child.name, description, child))
+
+    @property
+    def about(self) -> str:
+        """What the descriptions describe. Exiv2 rejects a packet in which they differ."""
+        return self.rdf.children[0].attributes.get(RDF + "about", "") if self.rdf.children else ""
 
     def text(self, name: str) -> str | None:
         found = self.properties.get(name)
@@ -102,6 +107,29 @@ class Packet:
     def cut(self, prop: Property) -> Splice:
         return self.cut_element(prop.element) if prop.element else Splice(*self._attribute(prop).span())
 
+    def emptied_by(self, doomed: Collection[Property]) -> set[Element]:
+        """The descriptions that have no other properties than these."""
+        gone = set(doomed)
+        in_use = {prop.description for found in self.properties.values() for prop in found if prop not in gone}
+        return {prop.description for prop in gone} - in_use
+
+    def descriptions_of(self, props: Iterable[Property], about: str = "") -> str:
+        """Markup that holds these properties in their own spelling, for another packet."""
+        grouped: dict[Element, list[Property]] = {}
+        for prop in props:
+            grouped.setdefault(prop.description, []).append(prop)
+        markup = ""
+        for description, members in grouped.items():
+            attributes = "".join(self.markup(prop) for prop in members if not prop.element)
+            elements = "".join(self.markup(prop) for prop in members if prop.element)
+            used = {
+                prefix: uri
+                for prefix, uri in description.namespaces.items()
+                if not prefix or uri == RDF or f"{prefix}:" in attributes or f"{prefix}:" in elements
+            }
+            markup += description_markup(used, elements, attributes, about)
+        return markup
+
     def cut_declarations(self, description: Element, namespace: str) -> list[Splice]:
         found = self._attributes(description)
         return [Splice(*each.span()) for each in found if _declares(each) and each[2][1:-1] == namespace.encode()]
@@ -121,13 +149,16 @@ class Packet:
         end = self._end(parent.children[-1]) if parent.children else self._start_tag(parent).end()
         return Splice(end, end, markup.replace("\n", "\r\n" if b"\r\n" in self.data else "\n").encode())
 
-    def append_item(self, array: Element, text: str) -> Splice:
-        """Add an item to an array that has some already, indented like the last."""
+    def append_items(self, array: Element, texts: Iterable[str]) -> Splice:
+        """Add items to an array that has some already, indented like the last."""
         last = array.children[-1]
         start, end, _ = self.cut_element(last)
         prefix, colon, _ = self._start_tag(array)[1].rpartition(b":")
         name = prefix + colon + b"li"
-        return Splice(end, end, b"%s<%s>%s</%s>" % (self.data[start : last.start], name, escape(text).encode(), name))
+        indent = self.data[start : last.start]
+        return Splice(
+            end, end, b"".join(b"%s<%s>%s</%s>" % (indent, name, escape(each).encode(), name) for each in texts)
+        )
 
     def opened(self, element: Element) -> list[Splice]:
         """Turn <a/> into <a></a>, so that it can take children."""
@@ -152,6 +183,14 @@ class Packet:
             spelled = (each for each in self._attributes(description) if not _declares(each))
             self._spelled[description] = dict(zip(description.attributes, spelled, strict=True))
         return self._spelled[description][prop.name]
+
+
+def read_leniently(data: bytes) -> Packet | None:
+    """For XMP that is only read. None if it cannot be."""
+    try:
+        return Packet(data.decode(encoding_of(data), "replace").lstrip().encode()) if data else None
+    except (Unparsable, LookupError):
+        return None
 
 
 def encoding_of(data: bytes) -> str:
@@ -193,7 +232,7 @@ def description_markup(namespaces: dict[str, str], elements: str, attributes: st
 
 
 def _is_blank(element: Element) -> bool:
-    has_values = any(not name.startswith(_XML) for name in element.attributes)
+    has_values = any(not name.startswith(XML) for name in element.attributes)
     return not has_values and not element.text.strip() and all(map(_is_blank, element.children))
 
 

@@ -40,7 +40,7 @@ def examine(path: str, sidecars: Sequence[str] = ()) -> Facts:
     capture, lesser_date = facts.capture, embedded.digitised
     for sidecar in reversed(sidecars):
         packet = _read_sidecar(sidecar)
-        stated, digitised, _ = read_xmp(packet)
+        stated, digitised, _ = read_xmp(packet, is_sidecar=True)
         if facts.capture.taken is None and b"Exiv2" in packet:
             stated, digitised = _unless_file_time(stated, modified), _unless_file_time(digitised, modified)
         if stated[:2] == embedded.capture[:2]:  # a copy of the photo's own packet corrects nothing

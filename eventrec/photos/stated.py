@@ -1,11 +1,14 @@
 """The capture and the keywords that Exif tags and XMP packets state. Unreadable metadata counts as absent."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from eventrec.metadata.containers.source import Exif
+from eventrec.metadata.copies import stated_text
 from eventrec.metadata.keywords import SUBJECT, tree_paths
-from eventrec.metadata.packet import Packet, Unparsable, encoding_of
+from eventrec.metadata.packet import read_leniently
 from eventrec.photos.capture import Capture, located_at
 from eventrec.photos.dates import NOON, parse_offset, parse_stamp, zone_between
 
@@ -18,6 +21,8 @@ _EXIF = "http://ns.adobe.com/exif/1.0/"
 _XMP_TAKEN = (f"{_EXIF}DateTimeOriginal", "http://ns.adobe.com/photoshop/1.0/DateCreated")
 _XMP_DIGITISED = ("http://ns.adobe.com/xap/1.0/CreateDate", f"{_EXIF}DateTimeDigitized", f"{_EXIF}GPSTimeStamp")
 _XMP_DEGREES = re.compile(r"(-?\d{1,3}(?:\.\d+)?)(?:,(\d\d?(?:\.\d+)?))?(?:,(\d\d?(?:\.\d+)?))?\s*([NSEW]?)")
+
+_Texts = Callable[[str], str | None]
 
 
 def exif_captures(exif: Exif) -> tuple[Capture, Capture]:
@@ -65,34 +70,33 @@ class Xmp(NamedTuple):
     keywords: tuple[str, ...] = ()
 
 
-def read_xmp(data: bytes) -> Xmp:
-    if not data:
+def read_xmp(data: bytes, is_sidecar: bool = False) -> Xmp:
+    """What eventrec copied into a sidecar is passed over: the photo itself has it, and may have changed."""
+    packet = read_leniently(data)
+    if not packet:
         return Xmp()
-    try:
-        packet = Packet(data.decode(encoding_of(data), "replace").lstrip().encode())
-    except (Unparsable, LookupError):
-        return Xmp()
-    place = located_at(_xmp_degrees(packet, "Latitude"), _xmp_degrees(packet, "Longitude"))
+    text_of: _Texts = partial(stated_text, packet) if is_sidecar else packet.text
+    place = located_at(_xmp_degrees(text_of, "Latitude"), _xmp_degrees(text_of, "Longitude"))
     return Xmp(
-        _first_date(packet, _XMP_TAKEN).completed_by(place),
-        _first_date(packet, _XMP_DIGITISED),
+        _first_date(text_of, _XMP_TAKEN).completed_by(place),
+        _first_date(text_of, _XMP_DIGITISED),
         (*SUBJECT.entries(packet), *tree_paths(packet)),
     )
 
 
-def _first_date(packet: Packet, names: tuple[str, ...]) -> Capture:
+def _first_date(text_of: _Texts, names: tuple[str, ...]) -> Capture:
     capture = Capture()
     for name in names:
-        if text := packet.text(name):
+        if text := text_of(name):
             capture = capture.completed_by(parse_stamp(text))
     return capture
 
 
-def _xmp_degrees(packet: Packet, axis: str) -> float | None:
+def _xmp_degrees(text_of: _Texts, axis: str) -> float | None:
     """Read "48,6.5N", "48,6,30N", or a decimal number whose hemisphere stands in another property."""
-    match = _XMP_DEGREES.fullmatch((packet.text(f"{_EXIF}GPS{axis}") or "").strip())
+    match = _XMP_DEGREES.fullmatch((text_of(f"{_EXIF}GPS{axis}") or "").strip())
     if not match:
         return None
     degrees = abs(float(match[1])) + float(match[2] or 0) / 60 + float(match[3] or 0) / 3600
-    hemisphere = match[4] or packet.text(f"{_EXIF}GPS{axis}Ref")
+    hemisphere = match[4] or text_of(f"{_EXIF}GPS{axis}Ref")
     return -degrees if match[1].startswith("-") or hemisphere in ("S", "W") else degrees

@@ -19,6 +19,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from typing import NamedTuple
 
+from eventrec.metadata.packet import encoding_of
+
 MAX_BYTES = 32 * 2**20
 
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
@@ -66,6 +68,10 @@ def replace(old: Version, data: bytes) -> None:
     _require_writable(old.path)
     with _Draft(old.path, data, 0o600) as draft:
         _copy_access(old, draft.descriptor)
+        status = os.fstat(draft.descriptor)
+        if (status.st_uid, status.st_gid) != (old.status.st_uid, old.status.st_gid):
+            _overwrite(old, data)
+            return
         os.fsync(draft.descriptor)
         draft.take_temporary_name()
         require_unchanged(old.path, old)
@@ -79,6 +85,31 @@ def replace(old: Version, data: bytes) -> None:
             if _same_file(old.path, draft.descriptor):
                 os.replace(draft.temporary, old.path)
             raise
+
+
+def _overwrite(old: Version, data: bytes) -> None:
+    """Save in place, which alone keeps another user's file theirs.
+
+    XML may end in white space. So the file first grows by that, where a full disk stops us, then gets all of its new
+    content in one write, and then loses what is left over.
+    """
+    space = " ".encode(encoding_of(old.data))
+    length = max(len(old.data), len(data))
+    require_unchanged(old.path, old)
+    with open(old.path, "r+b", buffering=0) as file:
+        if not os.path.samestat(os.fstat(file.fileno()), old.status) or file.read() != old.data:
+            raise Changed
+        try:
+            padding = (space * length)[: length - len(old.data)]
+            if file.write(padding) != len(padding):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            os.fsync(file.fileno())
+        except OSError:
+            file.truncate(len(old.data))
+            raise
+        os.pwrite(file.fileno(), (data + space * length)[:length], 0)
+        file.truncate(len(data))
+        os.fsync(file.fileno())
 
 
 def delete(old: Version) -> None:

@@ -1,23 +1,13 @@
-"""Finding the photos for which darktable's library is the only record of the user's work.
-
-When darktable imports a photo again it reloads name.ext.xmp, and deletes from its library the history, masks, tags,
-rating, colour labels and captions that the sidecar lacks. Such photos must not be given that sidecar:
-
-    held = edits.names_in(folder)
-    safe = protect(plan) if name in held else plan
-    if safe.create != plan.create:
-        report(name, edits.reason)
-"""
+"""What darktable's settings and libraries say, read without ever locking or writing them."""
 
 import os
 import sqlite3
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
-from eventrec.xmp.naming import protect
-
-__all__ = ["LEFT_TO_PLUGIN", "DatabaseEdits", "darktable_libraries", "protect"]
+from eventrec.xmp.configuration import config_folders
 
 LEFT_TO_PLUGIN = (
     "darktable keeps this photo's edits only in its library, and a new sidecar would make it drop them at the next "
@@ -26,90 +16,93 @@ LEFT_TO_PLUGIN = (
 
 _ATTEMPTS = 20
 _STARS, _REJECTED = 7, 8  # bits of images.flags
+_OLD_REJECTED = 6
+_PRESET_TEXTS = tuple(
+    f"ui_last/import_last_{name}" for name in ["creator", "publisher", "title", "description", "rights", "notes"]
+)
 
-# Every image has one tag of darktable's own, darktable|format|…. The tags' names are in another database.
-_HELD = f"""
-    SELECT CAST(filename AS BLOB) FROM images WHERE film_id = :roll AND (
-        flags & {_STARS | _REJECTED} != :stars
-        OR EXISTS (SELECT 1 FROM history WHERE imgid = images.id)
+_IMAGES = """
+    SELECT id, CAST(filename AS BLOB), flags,
+        EXISTS (SELECT 1 FROM history WHERE imgid = images.id)
         OR EXISTS (SELECT 1 FROM masks_history WHERE imgid = images.id)
-        OR EXISTS (SELECT 1 FROM color_labels WHERE imgid = images.id)
-        OR EXISTS (SELECT 1 FROM meta_data WHERE meta_data.id = images.id AND value NOT IN ('', filename))
-        OR (SELECT count(*) FROM tagged_images WHERE imgid = images.id) > 1
-    )
+    FROM images WHERE film_id = ? AND filename IS NOT NULL
 """
+_OF_THE_ROLL = "JOIN images ON images.id = {} WHERE film_id = ?"
+_LABELS = f"SELECT imgid, color FROM color_labels {_OF_THE_ROLL.format('imgid')}"
+_TAGS = f"SELECT imgid, tagid FROM tagged_images {_OF_THE_ROLL.format('imgid')}"
+_TEXTS = f"SELECT images.id, value FROM meta_data {_OF_THE_ROLL.format('meta_data.id')} AND value NOT IN ('', filename)"
+
+_Result = TypeVar("_Result")
 
 
-def darktable_libraries() -> list[Path]:
-    """The library files of this user's darktable: native (macOS uses the same place), Flatpak and Snap."""
-    found: list[Path] = []
-    for config in _config_folders():
-        found += config.glob("library*.db")  # each workspace has one
-        found.append(config / _setting(config, "database", "library.db"))
-    return sorted({path for path in found if os.path.isfile(path)})
+class Holding(NamedTuple):
+    """What a library has for one photo."""
+
+    developed: bool
+    stars: int  # -1 if rejected
+    labels: frozenset[int]
+    tags: frozenset[str]  # without darktable's own
+    texts: frozenset[str]  # without those of the import dialog
+    initial_stars: int
+    reads_rating: bool  # whether import takes the rating from a file that darktable has not written
 
 
-class DatabaseEdits:
-    """Asks darktable's libraries, without ever locking or writing them."""
-
-    def __init__(self, libraries: Sequence[Path]) -> None:
-        self._libraries = [_Library(path.absolute()) for path in libraries]
-        self.reason = LEFT_TO_PLUGIN  # what to tell the user about the names last returned
-
-    def names_in(self, folder: str) -> set[str]:
-        """The files whose edits a library holds. If one cannot be read, that may be any file."""
-        self.reason = LEFT_TO_PLUGIN
-        names: set[str] = set()
-        for library in self._libraries:
-            try:
-                names |= library.names_in(os.path.realpath(folder))
-            except FileNotFoundError:
-                continue
-            except (sqlite3.Error, OSError) as error:
-                self.reason = (
-                    f"darktable's library {library.path} cannot be read ({error}), so a new sidecar might make "
-                    "darktable drop this photo's edits. Start darktable to repair it, or move it away, and run again."
-                )
-                return set(os.listdir(folder)) if os.access(folder, os.R_OK) else names
-        return names
+class UnreadableLibrary(Exception):
+    """The message is for the user."""
 
 
-class _Library:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+class Workspace:
+    """One library with the settings under which darktable fills it."""
+
+    def __init__(self, library: Path, config: Path, settings: dict[str, str]) -> None:
+        self.library, self._tag_names, self._settings = library, config / "data.db", settings
         self._real_paths: dict[bytes, str] = {}
         self._rolls: dict[str, list[int]] = {}
         self._rolls_of: object = None  # the state of the file when they were read
-        self._stars = _setting(path.parent, "ui_last/import_initial_rating", "1")
 
-    def names_in(self, folder: str) -> set[str]:
-        """darktable does not wait for a reader's lock: its write would fail. So read without one, and check after."""
-        for _ in range(_ATTEMPTS):
-            state = self._state()
-            try:
-                names = self._query(folder, state)
-            except sqlite3.Error:
-                if state == self._state():
-                    raise
-            else:
-                if state == self._state():
-                    return names
-        raise sqlite3.OperationalError("it keeps changing")
+    @property
+    def applies_tags(self) -> bool:
+        """Whether the import dialog adds tags. darktable removes them again when it then finds name.ext.xmp."""
+        return self._is_on("ui_last/import_apply_metadata") and bool(self._settings.get("ui_last/import_last_tags"))
 
-    def _state(self) -> tuple[int, ...]:
-        status = self.path.stat()
-        log = Path(f"{self.path}-wal")
-        return status.st_ino, status.st_size, status.st_mtime_ns, log.stat().st_mtime_ns if log.exists() else 0
+    def holdings(self, folder: str) -> list[tuple[str, Holding]]:
+        """The folder's photos by name. Raises UnreadableLibrary."""
+        try:
+            return _read_unlocked(self.library, lambda db: list(self._holdings(db, os.path.realpath(folder))))
+        except FileNotFoundError:
+            return []
+        except (sqlite3.Error, OSError) as error:
+            raise UnreadableLibrary(
+                f"darktable's library {self.library} cannot be read ({error}), so a new sidecar might make "
+                "darktable drop this photo's edits. Start darktable to repair it, or move it away, and run again."
+            ) from None
 
-    def _query(self, folder: str, state: tuple[int, ...]) -> set[str]:
-        # A write-ahead log is read only by an ordinary connection, which in that mode blocks no writer.
-        mode = "mode=ro" if os.path.exists(f"{self.path}-wal") else "mode=ro&immutable=1"
-        with closing(sqlite3.connect(f"{self.path.as_uri()}?{mode}", uri=True)) as db:
-            if state != self._rolls_of:
-                self._rolls, self._rolls_of = self._read_rolls(db), state
-            stars = int(self._stars) if self._stars.isdecimal() else 1
-            found = (db.execute(_HELD, {"roll": roll, "stars": stars}) for roll in self._rolls.get(folder, ()))
-            return {os.fsdecode(name) for rows in found for (name,) in rows if name}
+    def _holdings(self, db: sqlite3.Connection, folder: str) -> Iterator[tuple[str, Holding]]:
+        if (state := _state(self.library)) != self._rolls_of:
+            self._rolls, self._rolls_of = self._read_rolls(db), state
+        initial = self._settings.get("ui_last/import_initial_rating", "1")
+        preset = {self._settings.get(key) for key in _PRESET_TEXTS}
+        for roll in self._rolls.get(folder, ()):
+            labels, tags, texts = (_by_image(db, query, roll) for query in (_LABELS, _TAGS, _TEXTS))
+            names = self._names_of({int(tag) for each in tags.values() for tag in each})
+            for image, name, flags, developed in db.execute(_IMAGES, [roll]).fetchall():
+                stars = (flags or 0) & _STARS
+                holding = Holding(
+                    bool(developed),
+                    -1 if (flags or 0) & _REJECTED or stars == _OLD_REJECTED else stars,
+                    frozenset(map(int, labels.get(image, ()))),
+                    _users_tags(tags.get(image, []), names),
+                    frozenset(texts.get(image, ())).difference(preset),
+                    int(initial) if initial.isdecimal() else 1,
+                    not self._is_on("ui_last/ignore_exif_rating"),
+                )
+                yield os.fsdecode(name), holding
+
+    def _names_of(self, tags: set[int]) -> dict[str, str]:
+        query = f"SELECT CAST(id AS TEXT), name FROM tags WHERE id IN ({','.join(map(str, tags))})"
+        with suppress(sqlite3.Error, OSError):
+            return _read_unlocked(self._tag_names, lambda db: dict(db.execute(query).fetchall()))
+        return {}
 
     def _read_rolls(self, db: sqlite3.Connection) -> dict[str, list[int]]:
         """Film rolls by the folder that they really are, whatever links lead there."""
@@ -121,16 +114,71 @@ class _Library:
                 rolls.setdefault(self._real_paths[folder], []).append(roll)
         return rolls
 
-
-def _config_folders() -> list[Path]:
-    home = Path.home()
-    bases = (".config", ".var/app/org.darktable.Darktable/config", "snap/darktable/current/.config")
-    return [home / base / "darktable" for base in (os.environ.get("XDG_CONFIG_HOME") or bases[0], *bases)]
+    def _is_on(self, key: str) -> bool:
+        return self._settings.get(key, "").upper() == "TRUE"
 
 
-def _setting(config: Path, key: str, default: str) -> str:
+def workspaces() -> list[Workspace]:
+    """Those of this user's darktable. Since 5.4, a workspace has darktablerc-NAME and library-NAME.db."""
+    found: dict[Path, Workspace] = {}
+    for config in (base / "darktable" for base in config_folders("org.darktable.Darktable", "darktable")):
+        common = _settings(config / "darktablerc-common")
+        main = common | _settings(config / "darktablerc")
+        places = [(config / main.get("database", "library.db"), main)]
+        for path in sorted(config.glob("darktablerc-*")):
+            label = path.name.partition("-")[2]
+            if label != "common":
+                own = common | _settings(path)
+                places += [(config / name, own) for name in (f"library-{label}.db", own.get("database")) if name]
+        places += [(library, main) for library in sorted(config.glob("library*.db"))]
+        for library, settings in places:
+            if settings or library.is_file():
+                found.setdefault(library, Workspace(library, config, settings))
+    return list(found.values())
+
+
+def _settings(path: Path) -> dict[str, str]:
     try:
-        lines = os.fsdecode((config / "darktablerc").read_bytes()).splitlines()
+        lines = os.fsdecode(path.read_bytes()).splitlines()
     except OSError:
-        return default
-    return next((line.partition("=")[2] for line in lines if line.startswith(f"{key}=")), default)
+        return {}
+    return {key: value for key, _, value in (line.partition("=") for line in lines)}
+
+
+def _by_image(db: sqlite3.Connection, query: str, roll: int) -> dict[int, list[str]]:
+    values: dict[int, list[str]] = {}
+    for image, value in db.execute(query, [roll]):
+        values.setdefault(image, []).append(str(value))
+    return values
+
+
+def _users_tags(tags: list[str], names: dict[str, str]) -> frozenset[str]:
+    """Every image has one tag of darktable's own, for its format. Without names, any other may be the user's."""
+    if not names:
+        return frozenset(f"#{tag}" for tag in tags[1:])
+    return frozenset(name for tag in tags if not (name := names.get(tag, f"#{tag}")).startswith("darktable|"))
+
+
+def _read_unlocked(path: Path, read: Callable[[sqlite3.Connection], _Result]) -> _Result:
+    """darktable does not wait for a reader's lock: its write would fail. So read without one, and check after."""
+    for _ in range(_ATTEMPTS):
+        state = _state(path)
+        # A write-ahead log is read only by an ordinary connection, which in that mode blocks no writer.
+        mode = "mode=ro" if os.path.exists(f"{path}-wal") else "mode=ro&immutable=1"
+        try:
+            with closing(sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True)) as db:
+                db.text_factory = os.fsdecode
+                result = read(db)
+        except sqlite3.Error:
+            if state == _state(path):
+                raise
+        else:
+            if state == _state(path):
+                return result
+    raise sqlite3.OperationalError("it keeps changing")
+
+
+def _state(path: Path) -> tuple[int, ...]:
+    status = path.stat()
+    log = Path(f"{path}-wal")
+    return status.st_ino, status.st_size, status.st_mtime_ns, log.stat().st_mtime_ns if log.exists() else 0

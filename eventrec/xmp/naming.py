@@ -3,29 +3,53 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from enum import Enum
 from typing import NamedTuple
 
 from eventrec.errors import InvalidInput
 from eventrec.photos.kinds import Kind, is_sidecar, kind_of
+from eventrec.xmp.darktable import Holding
 
 NAMINGS = ("name.ext.xmp", "name.xmp")
 
-_DUPLICATE = re.compile(r"(.+)_\d{2,4}(\.[^.]+)", re.S)  # darktable's name_01.ext
+_DUPLICATE = re.compile(r"(.+)_\d{2,}(\.[^.]+)", re.S)  # darktable's name_01.ext
 _CLAIMS: dict[Kind | None, int] = {Kind.RAW: 0, Kind.IMAGE: 1, Kind.VIDEO: 2}  # to name.xmp, as in Lightroom
+
+
+class Form(Enum):
+    FULL = "name.ext.xmp"
+    SHORT = "name.xmp"
+    DUPLICATE = "name_01.ext.xmp"
+
+
+class Hosts(NamedTuple):
+    """What the photo managers on this machine have to say about one file's sidecars."""
+
+    darktable_applies_tags: bool = False
+    digikam_skips_short_names: bool = False
+    holdings: tuple[Holding, ...] = ()  # what darktable's libraries have for the file
+    unreadable_library: str = ""  # what to tell the user, if one of those cannot be asked
 
 
 class Plan(NamedTuple):
     """The sidecars of one photo or video. All names are within its folder."""
 
     existing: tuple[str, ...] = ()  # in the order in which hosts prefer them
-    create: str | None = None
-    seeds: tuple[str, ...] = ()  # the files whose metadata `create` would hide, the one that hosts show first
+    create: str | None = None  # unless it would do harm, which depends on what the photo holds
+    full_seeds: tuple[str, ...] = ()  # the files whose metadata name.ext.xmp hides, the one that hosts show first
+    short_seeds: tuple[str, ...] = ()  # the same for name.xmp
     namesakes: tuple[str, ...] = ()  # other photos and videos with a claim to the same name.xmp
     naming: str = NAMINGS[0]
-    edits_in_darktable: bool = False  # then name.ext.xmp is never created
+    named_like_duplicate: bool = False  # darktable would take its name.ext.xmp for a version of another photo
+    hosts: Hosts = Hosts()
+
+    def seeds_of(self, sidecar: str, name: str) -> tuple[str, ...]:
+        return (self.short_seeds if form_of(sidecar, name) is Form.SHORT else self.full_seeds) or (name,)
 
 
-def plan_sidecars(media: Sequence[str], sidecars: Sequence[str], naming: str) -> dict[str, Plan]:
+def plan_sidecars(
+    media: Sequence[str], sidecars: Sequence[str], naming: str, hosts: Hosts | None = None
+) -> dict[str, Plan]:
     """A plan for each photo and video of one folder, from file names alone.
 
     Every sidecar belongs to one file at most, so that two files with different tags never fight over it.
@@ -46,41 +70,51 @@ def plan_sidecars(media: Sequence[str], sidecars: Sequence[str], naming: str) ->
         elif duplicate and (files := by_name.best(duplicate[1] + duplicate[2])):
             duplicates.setdefault(files[0], []).append(sidecar)
 
-    plans = {}
+    plans, names, hosts = {}, set(media), hosts or Hosts()
     for name in media:
         stem = _stem(name)
         namesakes = tuple(other for other in (*by_stem.all(stem), *by_name.all(stem)) if other != name)
         existing = (*full.get(name, ()), *duplicates.get(name, ()), *short.get(name, ()))
         borrowed = [sidecar for other in namesakes for sidecar in short.get(other, ())]
-        create, seeds = None, []
+        create = None
         if naming == "name.xmp" and name not in short and not borrowed and _may_take_stem(name, namesakes):
-            # digiKam 7 reads name.xmp for the namesakes too, in place of what they have.
-            create = f"{stem}.xmp"
-            seeds = [seed for file in (name, *namesakes) for seed in (*full.get(file, ())[:1], file)]
+            create = short_name(name)
         elif name not in full and name not in short:  # beside its own name.xmp, name.ext.xmp would mask that
-            create, seeds = f"{name}.xmp", [*borrowed[:1], name]
-        plans[name] = Plan(existing, create, tuple(seeds), namesakes, naming)
+            create = f"{name}.xmp"
+        full_seeds = (*(short.get(name) or borrowed)[:1], name)
+        # digiKam 7 reads name.xmp for the namesakes too, in place of what they have.
+        short_seeds = tuple(seed for file in (name, *namesakes) for seed in (*full.get(file, ())[:1], file))
+        is_like_duplicate = bool((numbered := _DUPLICATE.fullmatch(name)) and numbered[1] + numbered[2] in names)
+        plans[name] = Plan(existing, create, full_seeds, short_seeds, namesakes, naming, is_like_duplicate, hosts)
     return plans
 
 
-def protect(plan: Plan) -> Plan:
-    """The plan for a file whose edits darktable holds. Only name.ext.xmp is a danger: darktable reloads no other."""
-    harmless = plan.create is not None and plan.seeds and _stem(plan.create) not in plan.seeds
-    return plan._replace(create=plan.create if harmless else None, edits_in_darktable=True)
+def short_name(name: str) -> str:
+    return f"{_stem(name)}.xmp"
+
+
+def form_of(sidecar: str, name: str) -> Form:
+    """The form of one of the sidecars of the file `name`."""
+    subject = _stem(sidecar)
+    if subject == name or _fold(subject) == _fold(name):
+        return Form.FULL
+    return Form.SHORT if _fold(subject) == _fold(_stem(name)) else Form.DUPLICATE
 
 
 def refresh(name: str, plan: Plan, exists: Callable[[str], bool]) -> Plan:
     """The plan for the folder as it is now, found by asking for the few names that can matter."""
     files = (name, *plan.namesakes)
-    known = {*plan.existing, *filter(is_sidecar, plan.seeds)}
-    possible = {f"{subject}.xmp" for file in files for subject in (file, _stem(file))}
-    present = [sidecar for sidecar in known | possible if exists(sidecar)]
-    if known.issuperset(present) and len(present) == len(known):
+    known = {*plan.existing, *filter(is_sidecar, plan.full_seeds + plan.short_seeds)}
+    present = [sidecar for sidecar in known if exists(sidecar)]
+    # exFAT answers to a name in any letter case, and saving under that would rename the file.
+    spelled = set(map(_fold, present))
+    possible = {f"{subject}.xmp" for file in files for subject in (file, _stem(file))} - known
+    new = [sidecar for sidecar in possible if exists(sidecar) and _fold(sidecar) not in spelled]
+    if len(present) == len(known) and not new:
         return plan
-    fresh = plan_sidecars(files, present, plan.naming)[name]
-    if plan.edits_in_darktable:
-        return protect(fresh)
-    return fresh if plan.existing or plan.create else fresh._replace(create=None)
+    fresh = plan_sidecars(files, present + new, plan.naming, plan.hosts)[name]
+    create = fresh.create if plan.existing or plan.create else None
+    return fresh._replace(create=create, named_like_duplicate=plan.named_like_duplicate)
 
 
 def origins(sidecar: str) -> list[tuple[str, bool]]:
@@ -128,5 +162,5 @@ def _claim(name: str) -> tuple[int, bool, str]:
 
 
 def _may_take_stem(name: str, namesakes: Sequence[str]) -> bool:
-    """Whether the namesakes are this file's companions (RAW+JPEG, Live Photo), and not photos in their own right."""
-    return all(_kind(other) > _kind(name) and _stem(other) == _stem(name) for other in namesakes)
+    """Whether the namesakes are this RAW file's JPEGs. digiKam would read name.xmp for a video too, to its harm."""
+    return all(_kind(name) < _kind(other) < _CLAIMS[Kind.VIDEO] and _stem(other) == _stem(name) for other in namesakes)

@@ -1,160 +1,141 @@
-"""The start of a new sidecar. Both hosts show a sidecar in place of the photo's own metadata, so it must hold that."""
+"""The start of a new sidecar: what hosts would no longer show of the photo's own metadata once it exists."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
 
 from eventrec.metadata import exiv2
+from eventrec.metadata.copies import KEYWORDS, NAMESPACE, Digests, digests_of, key_of, recorded_copies
 from eventrec.metadata.embedded import Embedded
-from eventrec.metadata.keywords import HIERARCHICAL, SUBJECT, TREES, merge, tree_paths
-from eventrec.metadata.packet import (
-    RDF,
-    Element,
-    Packet,
-    Property,
-    Unparsable,
-    array_markup,
-    clean,
-    description_markup,
-    escape,
-)
+from eventrec.metadata.keywords import HIERARCHICAL, LIST_NAMES, SUBJECT, all_keywords, merge, tree_paths
+from eventrec.metadata.packet import RDF, Packet, Property, Unparsable, description_markup, read_leniently
 from eventrec.metadata.texts import Fields
-from eventrec.xmp.editing import DARKTABLE, without_tag
+from eventrec.xmp import properties
+from eventrec.xmp.editing import DARKTABLE, without_tags
+from eventrec.xmp.record import read_record
 
-_NAMESPACES = {
-    "dc": SUBJECT.namespace,
-    "lr": HIERARCHICAL.namespace,
-    "xmp": "http://ns.adobe.com/xap/1.0/",
-    "photoshop": "http://ns.adobe.com/photoshop/1.0/",
-    "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
-}
-_IPTC, _EXIF, _COMMENT = "Iptc.", "", "UserComment"
-
-# XMP property, its kind of array if any, and the fields that it is taken from, best first.
-_CONVERSIONS = (
-    ("xmp:Rating", "", (_EXIF + "Rating",)),
-    ("dc:description", "Alt", (_IPTC + "Caption", _EXIF + "ImageDescription", _COMMENT, _EXIF + "XPComment")),
-    ("dc:title", "Alt", (_IPTC + "ObjectName", _EXIF + "XPTitle")),
-    ("dc:creator", "Seq", (_IPTC + "Byline", _EXIF + "Artist", _EXIF + "XPAuthor")),
-    ("dc:rights", "Alt", (_IPTC + "Copyright", _EXIF + "Copyright")),
-    ("photoshop:Headline", "", (_IPTC + "Headline",)),
-    ("photoshop:CaptionWriter", "", (_IPTC + "Writer",)),
-    ("photoshop:AuthorsPosition", "", (_IPTC + "BylineTitle",)),
-    ("photoshop:Credit", "", (_IPTC + "Credit",)),
-    ("photoshop:Source", "", (_IPTC + "Source",)),
-    ("photoshop:Instructions", "", (_IPTC + "SpecialInstructions",)),
-    ("photoshop:TransmissionReference", "", (_IPTC + "TransmissionReference",)),
-    ("photoshop:Category", "", (_IPTC + "Category",)),
-    ("photoshop:SupplementalCategories", "Bag", (_IPTC + "SuppCategory",)),
-    ("photoshop:City", "", (_IPTC + "City",)),
-    ("photoshop:State", "", (_IPTC + "ProvinceState",)),
-    ("photoshop:Country", "", (_IPTC + "CountryName",)),
-    ("Iptc4xmpCore:CountryCode", "", (_IPTC + "CountryCode",)),
-    ("Iptc4xmpCore:Location", "", (_IPTC + "SubLocation",)),
-)
-_CAMERA_CAPTIONS = ("OLYMPUS DIGITAL CAMERA", "MINOLTA DIGITAL CAMERA", "KONICA MINOLTA DIGITAL CAMERA", "SONY DSC")
-
-_NEVER_COPIED = (
-    # An exported JPEG carries the development that made it. From a sidecar, darktable would apply it a second time.
-    DARKTABLE,
-    "http://ns.adobe.com/camera-raw-settings/1.0/",
-    # Pictures and pointers that belong inside the photo's file.
-    "http://ns.adobe.com/xap/1.0/Thumbnails",
-    "http://ns.adobe.com/xap/1.0/mm/History",  # darktable skips a name.xmp whose history starts outside Lightroom
-    "http://ns.adobe.com/xmp/note/",
-    "http://ns.adobe.com/photoshop/1.0/DocumentAncestors",
-    "http://ns.google.com/photos/1.0/image/",
-    "http://ns.google.com/photos/1.0/depthmap/",
-    "http://ns.google.com/photos/1.0/audio/",
-    "http://ns.google.com/photos/1.0/camera/hdrp_makernote",
-    "http://ns.google.com/photos/1.0/camera/HdrPlusMakernote",
-    # These are merged instead.
-    *(each.namespace + each.name for each in (SUBJECT, *TREES)),
-    "http://ns.microsoft.com/photo/1.0LastKeywordXMP",
-)
-_NOT_FROM_OTHER_FILES = tuple(
-    f"http://ns.adobe.com/tiff/1.0/{name}" for name in ("Orientation", "ImageWidth", "ImageLength")
-)
-
-_START = f'<?xml version="1.0" encoding="UTF-8"?>\n<x:xmpmeta xmlns:x="adobe:ns:meta/">\n <rdf:RDF xmlns:rdf="{RDF}">'
+_START = '<?xml version="1.0" encoding="UTF-8"?>\n<x:xmpmeta xmlns:x="adobe:ns:meta/"{}>\n <rdf:RDF xmlns:rdf="{}">'
 _END = "\n </rdf:RDF>\n</x:xmpmeta>\n"
+# From a sidecar with this declaration and none of its properties, darktable reads tags, rating and label, and keeps
+# the texts that it has: the photo's own, and those of its import dialog. From any other sidecar it replaces them.
+_KEEP_DARKTABLES_TEXTS = f' xmlns:darktable="{DARKTABLE}"'
 
 
-class Metadata:
-    """The user's metadata in one sidecar or photo. `own` is false if that file describes another photo."""
+class Source(NamedTuple):
+    """The user's metadata in one photo or sidecar."""
 
-    def __init__(self, packet: Packet | None, fields: Fields, own: bool) -> None:
-        self.packet = without_tag(packet)[0] if packet else None
-        self.fields = fields
-        self.excluded = _NEVER_COPIED if own else _NEVER_COPIED + _NOT_FROM_OTHER_FILES
-        self.paths = tree_paths(self.packet) if self.packet else []
-        self.flat = SUBJECT.entries(self.packet) if self.packet else []
-        windows = [keyword for text in fields.get(_EXIF + "XPKeywords", ()) for keyword in text.split(";")]
-        self.flat += _meaningful([*fields.get(_IPTC + "Keywords", ()), *windows])
-
-    @classmethod
-    def of_photo(cls, embedded: Embedded, own: bool) -> "Metadata":
-        try:
-            return cls(
-                Packet(embedded.packets[0]) if embedded.packets and exiv2.accepts(embedded.packets[0]) else None,
-                embedded.fields,
-                own,
-            )
-        except Unparsable:  # then no host shows it, and a sidecar hides nothing
-            return cls(None, embedded.fields, own)
+    xmp: list[tuple[Packet, list[Property]]]
+    """Each packet with those of its properties that may be copied."""
+    fields: Fields
+    paths: list[str]
+    flat: list[str]
+    skipped_fields: tuple[str, ...] = ()
+    is_sidecar: bool = False
 
 
-def keywords_of(sources: Sequence[Metadata]) -> list[str]:
-    paths = (path for source in sources for path in source.paths)
-    return merge(paths, (keyword for source in sources for keyword in source.flat))
+class Seed(NamedTuple):
+    packet: Packet
+    digests: Digests
+    keywords: list[str]
 
 
-def seeded(sources: Sequence[Metadata]) -> Packet:
-    """A sidecar with all the sources' keywords, and each other property from the first source that has it."""
+def photo_source(embedded: Embedded, own: bool, as_version_1: bool = False) -> Source:
+    """`own` is false for the other file of a pair. `as_version_1` asks for what a record of that version stands for."""
+    packets = [packet for data in embedded.packets if (packet := _untagged(data))]
+    fields = embedded.fields
+    if not packets and not as_version_1:
+        return _without_xmp(fields)
+    if as_version_1:
+        packets, left_out, skipped = packets[:1], properties.NEVER_COPIED, properties.NEW_IN_VERSION_2
+    else:
+        left_out, skipped = properties.left_out(embedded.exif if own else None), properties.IGNORED_BESIDE_XMP
+    xmp = [(packet, _copyable(packet, left_out)) for packet in packets]
+    xmp[1:] = [(packet, properties.exportable(packet, props)) for packet, props in xmp[1:]]
+    flat = [keyword for packet in packets for keyword in SUBJECT.entries(packet)] + properties.keywords_in(fields)
+    return Source(xmp, fields, [path for packet in packets for path in tree_paths(packet)], flat, skipped)
+
+
+def sidecar_source(packet: Packet, own: bool) -> Source:
+    """Our copies in it are passed over: two sidecars that copied from each other would keep a stale value alive."""
+    copies = recorded_copies(packet)
+    base = without_tags(packet, read_record(packet))[0]
+    ours = {key for key, value in digests_of(base).items() if copies.get(key) == value} if copies else set()
+    left_out = properties.NEVER_COPIED + properties.OF_THE_DOCUMENT + (() if own else properties.OF_THE_PICTURE)
+    props = [prop for prop in _copyable(base, left_out) if key_of(prop.name) not in ours]
+    paths, flat = ([], []) if KEYWORDS in ours else (tree_paths(base), SUBJECT.entries(base))
+    return Source([(base, props)], {}, paths, flat, is_sidecar=True)
+
+
+def seed_of(sources: Sequence[Source], flat: bool = True, trusted: Mapping[str, str] | None = None) -> Seed:
+    """A sidecar with all the sources' keywords, and each other property from the first source that has it.
+
+    `flat` says whether to write dc:subject. A seed with the `trusted` digests has been shown to Exiv2 before.
+    """
+    seed = _joined(sources, flat)
+    is_in_doubt = seed.digests and seed.digests != trusted and any(each.xmp for each in sources if not each.is_sidecar)
+    if is_in_doubt and not exiv2.accepts(seed.packet.data):
+        # No host shows such a packet in the photo, and in the sidecar it would spoil the rest.
+        return _joined([each if each.is_sidecar else _without_xmp(each.fields) for each in sources], flat)
+    return seed
+
+
+def _joined(sources: Sequence[Source], with_flat: bool) -> Seed:
     taken: set[str] = set()
     descriptions, elements = "", ""
     for source in sources:
-        descriptions += "".join(_copied(source, taken))
-        elements += "".join(_converted(source.fields, taken))
-    if keywords := keywords_of(sources):
-        flat = [keyword for source in sources for keyword in source.flat]
-        elements += SUBJECT.markup([*flat, *map(SUBJECT.spell, keywords)]) + HIERARCHICAL.markup(keywords)
+        for packet, props in source.xmp:
+            descriptions += packet.descriptions_of(_not_yet_taken(props, taken))
+        fields = {name: texts for name, texts in source.fields.items() if name not in source.skipped_fields}
+        elements += "".join(properties.converted(fields, taken))
+    flat = [keyword for source in sources for keyword in source.flat]
+    if keywords := merge((path for source in sources for path in source.paths), flat):
+        elements += SUBJECT.markup([*flat, *map(SUBJECT.spell, keywords)]) if with_flat else ""
+        elements += HIERARCHICAL.markup(keywords)
     if elements:
-        used = {prefix: uri for prefix, uri in _NAMESPACES.items() if f"<{prefix}:" in elements}
+        used = {prefix: uri for prefix, uri in properties.NAMESPACES.items() if f"<{prefix}:" in elements}
         descriptions += description_markup(used, elements)
-    return Packet((_START + descriptions + _END).encode())
+    if not descriptions:
+        return _empty_seed()
+    from_sidecar = any(props for source in sources if source.is_sidecar for _, props in source.xmp)
+    packet = _wrapped(descriptions, "" if from_sidecar else _KEEP_DARKTABLES_TEXTS)
+    return Seed(packet, digests_of(packet), keywords)
 
 
-def _copied(source: Metadata, taken: set[str]) -> Iterator[str]:
-    """The source's XMP properties in their own spelling, one description for each of its own."""
-    if not source.packet:
-        return
-    wanted: dict[Element, list[Property]] = {}
-    for name, (prop, *_) in source.packet.properties.items():
-        if name not in taken and not name.startswith(source.excluded) and not prop.is_blank:
-            taken.add(name)
-            wanted.setdefault(prop.description, []).append(prop)
-    for description, props in wanted.items():
-        attributes = "".join(source.packet.markup(prop) for prop in props if not prop.element)
-        elements = "".join(source.packet.markup(prop) for prop in props if prop.element)
-        used = {
-            prefix: uri
-            for prefix, uri in description.namespaces.items()
-            if not prefix or uri == RDF or f"{prefix}:" in attributes or f"{prefix}:" in elements
-        }
-        yield description_markup(used, elements, attributes)
+@cache
+def _empty_seed() -> Seed:
+    return Seed(_wrapped("", _KEEP_DARKTABLES_TEXTS), {}, [])
 
 
-def _converted(fields: Fields, taken: set[str]) -> Iterator[str]:
-    for name, kind, keys in _CONVERSIONS if fields else ():
-        values = next(filter(None, (_meaningful(fields[key]) for key in keys if key in fields)), None)
-        prefix, _, local = name.partition(":")
-        if values and _NAMESPACES[prefix] + local not in taken:
-            taken.add(_NAMESPACES[prefix] + local)
-            if kind:
-                yield array_markup(name, kind, values[:1] if kind == "Alt" else values)
-            else:
-                yield f"\n   <{name}>{escape(values[0])}</{name}>"
+def _wrapped(descriptions: str, declaration: str) -> Packet:
+    return Packet((_START.format(declaration, RDF) + descriptions + _END).encode())
 
 
-def _meaningful(texts: Sequence[str]) -> list[str]:
-    stripped = (clean(text).strip() for text in texts)
-    return [text for text in stripped if text and text not in _CAMERA_CAPTIONS]
+def _untagged(data: bytes) -> Packet | None:
+    """An exported photo carries the tags and the record of its original's sidecar."""
+    if not (packet := read_leniently(data)):
+        return None
+    try:
+        all_keywords(packet)
+    except Unparsable:  # then no host shows the packet, and a sidecar hides nothing
+        return None
+    with suppress(Unparsable):
+        return without_tags(packet, read_record(packet))[0]
+    return packet
+
+
+def _without_xmp(fields: Fields) -> Source:
+    return Source([], fields, [], properties.keywords_in(fields))
+
+
+def _copyable(packet: Packet, left_out: tuple[str, ...]) -> list[Property]:
+    """Keyword lists are merged instead."""
+    firsts = (found[0] for name, found in packet.properties.items() if name not in LIST_NAMES)
+    return [prop for prop in firsts if not prop.name.startswith((NAMESPACE, *left_out)) and not prop.is_blank]
+
+
+def _not_yet_taken(props: Iterable[Property], taken: set[str]) -> Iterator[Property]:
+    for prop in props:
+        if prop.name not in taken:
+            taken.add(prop.name)
+            yield prop

@@ -3,9 +3,8 @@
 import pytest
 
 from eventrec.xmp.darktable import DatabaseEdits, darktable_libraries, protect
-from eventrec.xmp.sidecar import read_tags, set_tag
 from tests.hosts.harness import Darktable, DigiKam, Shown, lua_string
-from tests.xmp.samples import SKIING, WEDDING, array, packet, photo, plans, properties, tag_folder
+from tests.xmp.samples import SKIING, WEDDING, array, packet, photo, plans, properties, read_tags, set_tag, tag_folder
 
 pytestmark = pytest.mark.hosts
 
@@ -45,7 +44,7 @@ def fill(folder):
 
 
 def tagged(shown):
-    return shown._replace(tags=shown.tags | {WEDDING.path})
+    return shown._replace(tags=shown.tags | {WEDDING})
 
 
 def each_image(statement):
@@ -72,7 +71,7 @@ def test_darktable_shows_the_users_metadata_with_our_tag_and_undo_outlives_its_r
         darktable.import_photos(*EXPECTED, "lightroom.jpg")
         assert {name: darktable.shown(name) for name in EXPECTED} == {n: tagged(s) for n, s in EXPECTED.items()}
         lightroom = darktable.shown("lightroom.jpg")
-        assert lightroom.tags >= {"People|Anna", WEDDING.path} and lightroom[1:] == EXPECTED["xmp.jpg"][1:]
+        assert lightroom.tags >= {"People|Anna", WEDDING} and lightroom[1:] == EXPECTED["xmp.jpg"][1:]
 
         darktable.lua(each_image('dt.tags.attach(dt.tags.create("Later"), image)') + " dt.database[1]:duplicate()")
         darktable.lua(each_image("image.rating = 5"))
@@ -80,7 +79,7 @@ def test_darktable_shows_the_users_metadata_with_our_tag_and_undo_outlives_its_r
         assert len(sidecars) == 7
         for sidecar in sidecars:
             tags = read_tags(str(sidecar))
-            assert tags.ours == WEDDING.path and "Wedding" not in tags.keywords, sidecar.name
+            assert tags.ours == WEDDING and "Wedding" not in tags.keywords, sidecar.name
         tag_folder(folder, None)
         assert_no_trace_of_us(folder)
         darktable.import_photos(*EXPECTED)
@@ -99,7 +98,7 @@ def test_darktable_erases_a_tag_that_it_has_not_read_and_keeps_its_history():
         assert read_tags(str(sidecar)) == (None, True, ())
         tag_folder(darktable.pictures, SKIING)
         darktable.import_photos("a.jpg")
-        assert darktable.shown("a.jpg") == Shown({SKIING.path}, 3, None)
+        assert darktable.shown("a.jpg") == Shown({SKIING}, 3, None)
         assert darktable.query("SELECT operation FROM history") == [("flip",)]
 
 
@@ -124,7 +123,7 @@ def test_edits_held_only_in_darktables_library(naming, protected, survives, monk
             rows = "SELECT count(*) FROM {} JOIN images ON imgid = images.id WHERE filename = ?"
             counts = [darktable.query(rows.format(table), name) for table in ("history", "color_labels")]
             shown = darktable.shown(name)
-            return shown._replace(tags=shown.tags - {WEDDING.path}), counts
+            return shown._replace(tags=shown.tags - {WEDDING}), counts
 
         paths = {name: lua_string(photo(folder / name)) for name in (*edits, "untouched.jpg")}
         (folder / "history.jpg.xmp").write_bytes(DEVELOPED)
@@ -141,7 +140,7 @@ def test_edits_held_only_in_darktables_library(naming, protected, survives, monk
         darktable.import_photos(*paths)
         assert {name: work_on(name) == before[name] for name in edits} == dict.fromkeys(edits, survives)
         if protected:
-            assert darktable.shown("untouched.jpg").tags == {WEDDING.path}
+            assert darktable.shown("untouched.jpg").tags == {WEDDING}
 
 
 @pytest.mark.darktable
@@ -185,7 +184,7 @@ def test_digikam_shows_the_users_metadata_with_our_tag_and_undo_outlives_its_rew
             digikam.wait_for(lambda: all(map(is_rewritten, folder.glob("*.xmp"))), "digiKam to write the sidecars")
         sidecar = folder / "xmp.jpg.xmp"
         assert sidecar.read_text().count("Wedding") >= 6
-        assert read_tags(str(sidecar)) == (WEDDING.path, False, ("People|Anna",))
+        assert read_tags(str(sidecar)) == (WEDDING, False, ("People|Anna",))
         tag_folder(folder, None)
         assert_no_trace_of_us(folder)
         assert properties(sidecar.read_bytes())["digiKam:TagsList"] == ["People/Anna"]

@@ -3,17 +3,23 @@
 import os
 import random
 import struct
+from typing import NamedTuple
 
 from lxml import etree
 from PIL import Image
 
+from eventrec.errors import SidecarError
+from eventrec.metadata.keywords import all_keywords
 from eventrec.photos.kinds import is_sidecar
+from eventrec.xmp.editing import missing_tags, without_tags
 from eventrec.xmp.naming import NAMINGS, plan_sidecars
-from eventrec.xmp.sidecar import set_tag
-from eventrec.xmp.tag import Tag
+from eventrec.xmp.planning import Planner
+from eventrec.xmp.reading import explained, read_sidecar
+from eventrec.xmp.record import Stamp, read_record
+from eventrec.xmp.sidecar import observe, write_stamp
 
-WEDDING = Tag("Auto Events", "Wedding")
-SKIING = Tag("Auto Events", "Skiing")
+WEDDING = "Auto Events|Wedding"
+SKIING = "Auto Events|Skiing"
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 NAMESPACES = {
     "dc": "http://purl.org/dc/elements/1.1/",
@@ -25,6 +31,13 @@ NAMESPACES = {
     "xmp": "http://ns.adobe.com/xap/1.0/",
     "tiff": "http://ns.adobe.com/tiff/1.0/",
     "crs": "http://ns.adobe.com/camera-raw-settings/1.0/",
+    "exif": "http://ns.adobe.com/exif/1.0/",
+    "photoshop": "http://ns.adobe.com/photoshop/1.0/",
+    "xmpMM": "http://ns.adobe.com/xap/1.0/mm/",
+    "stRef": "http://ns.adobe.com/xap/1.0/sType/ResourceRef#",
+    "stArea": "http://ns.adobe.com/xmp/sType/Area#",
+    "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
+    "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
     "darktable": "http://darktable.sf.net/",
 }
 
@@ -44,13 +57,25 @@ def packet(*elements, attributes=""):
     ).encode()
 
 
-def photo(path, xmp=b"", exif=None, iptc=(), comment=None):
+def faces(count):
+    regions = "".join(
+        f'<rdf:li rdf:parseType="Resource"><mwg-rs:Name>Guest {n}</mwg-rs:Name><mwg-rs:Type>Face</mwg-rs:Type>'
+        f'<mwg-rs:Area stArea:x="{(n + 1) / 16}" stArea:y="0.5" stArea:w="0.0625" stArea:h="0.25"/></rdf:li>'
+        for n in range(count)
+    )
+    listed = f"<mwg-rs:RegionList><rdf:Bag>{regions}</rdf:Bag></mwg-rs:RegionList>"
+    return f'<mwg-rs:Regions rdf:parseType="Resource">{listed}</mwg-rs:Regions>'
+
+
+def photo(path, xmp=b"", exif=None, iptc=(), comment=None, taken=None):
     """A picture that differs from name to name. `iptc` holds (dataset, bytes) pairs, for a JPEG."""
     picture = Image.frombytes("RGB", (64, 48), random.Random(os.fsencode(path.name)).randbytes(64 * 48 * 3))
     tags = Image.Exif()
     tags.update({0x010F: "Acme"} | (exif or {}))
     if comment:
         tags.get_ifd(0x8769)[0x9286] = comment
+    if taken:
+        tags.get_ifd(0x8769).update({0x9003: taken, 0x9011: "+02:00"})
     picture.save(path, format=Image.registered_extensions().get(path.suffix.lower(), "JPEG"), xmp=xmp, exif=tags)
     if iptc:
         records = b"".join(struct.pack(">BBBH", 0x1C, 2, number, len(text)) + text for number, text in iptc)
@@ -71,10 +96,46 @@ def plans(folder, naming=NAMINGS[0]):
     return plan_sidecars([name for name in names if not is_sidecar(name)], list(filter(is_sidecar, names)), naming)
 
 
+def set_tag(path, plan, tag):
+    """`tag` is a path, a Stamp or None."""
+    return write_stamp(path, plan, Stamp((tag,)) if isinstance(tag, str) else tag).changed
+
+
+def seen(path, naming=NAMINGS[0]):
+    return observe(str(path), plans(path.parent, naming)[path.name])
+
+
+class SidecarTags(NamedTuple):
+    ours: str | None
+    erased: bool
+    keywords: tuple[str, ...]
+
+
+def read_tags(sidecar):
+    """What one sidecar holds, whatever its photo: our first tag if all are there, and every other keyword."""
+    with explained(sidecar):
+        found = read_sidecar(sidecar)[1]
+        record = read_record(found)
+        erased = bool(record and missing_tags(found, record))
+        ours = record.stamp.tags[0] if record and record.stamp.tags and not erased else None
+        return SidecarTags(ours, erased, tuple(all_keywords(without_tags(found, record)[0])))
+
+
 def tag_folder(folder, tag, naming=NAMINGS[0]):
     """Whether anything was written."""
     written = [set_tag(os.path.join(folder, name), plan, tag) for name, plan in plans(folder, naming).items()]
     return any(written)
+
+
+def refusals(folder, tag=WEDDING, naming=NAMINGS[0]):
+    """Tag a folder with every guard on. The result has the reason for each file that got no sidecar."""
+    reasons = {}
+    for name, plan in Planner(naming).plans(str(folder)).items():
+        try:
+            reasons[name] = write_stamp(os.path.join(folder, name), plan, Stamp((tag,))).withheld
+        except SidecarError as error:
+            reasons[name] = str(error)
+    return {name: reason for name, reason in reasons.items() if reason}
 
 
 def contents(folder):
@@ -107,7 +168,11 @@ def properties(data):
 def foreign(data):
     """The properties that tagging must leave alone."""
     ours = ("dc:subject", "lr:hierarchicalSubject", "digiKam:TagsList", "eventrec:")
-    return {name: value for name, value in properties(data).items() if not name.startswith(ours)}
+    return {
+        name: value
+        for name, value in properties(data).items()
+        if not name.startswith(ours) and not name.endswith(":LastKeywordXMP")
+    }
 
 
 def resave(path, changes):
@@ -115,6 +180,7 @@ def resave(path, changes):
     import pyexiv2
 
     pyexiv2.set_log_level(4)
+    pyexiv2.registerNs(NAMESPACES["darktable"], "darktable")
     with pyexiv2.ImageData(path.read_bytes()) as image:
         image.modify_xmp({f"Xmp.{name.replace(':', '.')}": value for name, value in changes.items()})
         path.write_bytes(image.get_bytes())

@@ -17,8 +17,6 @@ import pytest
 
 from eventrec.errors import SidecarError
 from eventrec.xmp import atomic
-from eventrec.xmp.naming import protect
-from eventrec.xmp.sidecar import read_tags, set_tag
 from tests.xmp.samples import (
     SKIING,
     WEDDING,
@@ -28,6 +26,8 @@ from tests.xmp.samples import (
     photo,
     plans,
     properties,
+    read_tags,
+    set_tag,
     tag_folder,
 )
 
@@ -94,7 +94,7 @@ def interrupted(step, action):
         (b'<!DOCTYPE x [<!ENTITY e "Anna">]>' + THEIRS.replace(b"Anna", b"&e;"), "DOCTYPE"),
         (b'<!DOCTYPE x [<!ENTITY e SYSTEM "a.jpg">]>' + THEIRS.replace(b"Anna", b"&e;"), "DOCTYPE"),
         (packet('<dc:subject rdf:nodeID="list"/>'), "form of RDF"),
-        (packet(attributes='xmlns:e="urn:eventrec:xmp/" e:Version="2"'), "Upgrade eventrec"),
+        (packet(attributes='xmlns:e="urn:eventrec:xmp/" e:Version="3"'), "Upgrade eventrec"),
         (packet(attributes='xmlns:e="urn:eventrec:xmp/" e:Tag="a|b" e:Undo="[1]"'), "damaged"),
     ],
 )
@@ -107,7 +107,7 @@ def test_an_unusable_sidecar_is_left_and_reported_after_the_others_are_done(side
     with pytest.raises(SidecarError, match=cause):
         read_tags(str(sidecar))
     assert sidecar.read_bytes() == data
-    assert read_tags(str(other)).ours == WEDDING.path
+    assert read_tags(str(other)).ours == WEDDING
 
 
 @pytest.mark.parametrize(
@@ -176,7 +176,7 @@ def test_links_owner_and_permissions_are_kept_and_the_time_advances(sidecar, tmp
     os.chown(target, owner, -1)
     sidecar.symlink_to(target)
     tag_folder(sidecar.parent, WEDDING)
-    assert sidecar.is_symlink() and read_tags(str(target)).ours == WEDDING.path
+    assert sidecar.is_symlink() and read_tags(str(target)).ours == WEDDING
     assert (target.stat().st_mode & 0o777, target.stat().st_uid) == (0o640, owner)
     assert target.stat().st_mtime > 1e9
     tag_folder(sidecar.parent, None)
@@ -196,17 +196,16 @@ def test_a_sidecar_that_appeared_after_planning_is_edited(sidecar, newcomer):
     before = contents(sidecar.parent)
     assert set_tag(path, plan, WEDDING)
     assert contents(sidecar.parent).keys() == before.keys()
-    assert read_tags(str(sidecar.with_name(newcomer))) == (WEDDING.path, False, ("Anna",))
+    assert read_tags(str(sidecar.with_name(newcomer))) == (WEDDING, False, ("Anna",))
     assert set_tag(path, plan, None)
     assert contents(sidecar.parent) == before
 
 
-def test_a_sidecar_that_vanished_after_planning_is_created_unless_darktable_holds_edits(sidecar):
+def test_a_sidecar_that_vanished_after_planning_is_created(sidecar):
     sidecar.write_bytes(THEIRS)
     plan, path = plans(sidecar.parent)["a.jpg"], str(sidecar.with_suffix(""))
     sidecar.unlink()
     assert not set_tag(path, plan, None)
-    assert not set_tag(path, protect(plan), WEDDING)
     assert set_tag(path, plan, WEDDING) and sidecar.exists()
 
 
@@ -256,7 +255,7 @@ def test_a_host_that_has_the_sidecar_open_is_waited_for(sidecar, written, monkey
         host.write(saved[:written])
         monkeypatch.setattr("time.sleep", lambda _: (host.write(saved[written:]), host.close()))
         tag_folder(sidecar.parent, WEDDING)
-    assert read_tags(str(sidecar)).ours == WEDDING.path
+    assert read_tags(str(sidecar)).ours == WEDDING
     assert sidecar.read_bytes().endswith(b"<!-- finished -->")
 
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eventrec.errors import InvalidInput
-from eventrec.xmp.naming import NAMINGS, plan_sidecars, protect
+from eventrec.xmp.naming import NAMINGS, plan_sidecars
 from eventrec.xmp.tag import Tag
 
 LONG, SHORT = NAMINGS
@@ -31,7 +31,7 @@ LONG, SHORT = NAMINGS
         ("a.NEF a.JPG a.xmp a.NEF.xmp", LONG, {"a.NEF": "a.NEF.xmp a.xmp", "a.JPG": "+a.JPG.xmp"}),
         ("a.NEF a.JPG", SHORT, {"a.NEF": "+a.xmp", "a.JPG": "+a.JPG.xmp"}),
         ("a.DNG a.NEF a.xmp", LONG, {"a.NEF": "a.xmp", "a.DNG": "+a.DNG.xmp"}),
-        ("a.HEIC a.MOV", SHORT, {"a.HEIC": "+a.xmp", "a.MOV": "+a.MOV.xmp"}),
+        ("a.HEIC a.MOV", SHORT, {"a.HEIC": "+a.HEIC.xmp", "a.MOV": "+a.MOV.xmp"}),
         ("a.jpg a.png", SHORT, {"a.jpg": "+a.jpg.xmp", "a.png": "+a.png.xmp"}),
         ("a.NEF a.NEF.jpg a.NEF.xmp", SHORT, {"a.NEF": "a.NEF.xmp +a.xmp", "a.NEF.jpg": "+a.NEF.jpg.xmp"}),
         ("a.jpg orphan.xmp a.png.xmp", LONG, {"a.jpg": "+a.jpg.xmp"}),
@@ -62,11 +62,6 @@ def test_no_sidecar_has_two_owners_and_one_round_of_creating_is_enough(media, si
     for name, plan in plan_sidecars(sorted(media), [*sidecars, *created], naming).items():
         assert plan.create is None
         assert set(plan.existing) == {*plans[name].existing, plans[name].create} - {None}
-
-
-def test_only_the_sidecar_that_darktable_reloads_is_withheld():
-    assert protect(plan_sidecars(["a.NEF"], [], LONG)["a.NEF"]).create is None
-    assert protect(plan_sidecars(["a.NEF"], [], SHORT)["a.NEF"]).create == "a.xmp"
 
 
 def test_unknown_naming_lists_the_known():

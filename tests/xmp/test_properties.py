@@ -10,8 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from eventrec.errors import SidecarError
-from eventrec.xmp.sidecar import read_tags
-from eventrec.xmp.tag import Tag
+from eventrec.xmp.record import Stamp
 from tests.xmp.samples import (
     NAMESPACES,
     RDF,
@@ -20,6 +19,8 @@ from tests.xmp.samples import (
     foreign,
     photo,
     properties,
+    read_tags,
+    seen,
     tag_folder,
 )
 
@@ -33,7 +34,8 @@ laws = settings(
 )
 
 LEVELS = st.sampled_from(["Wedding", "Auto Events", "Events", "Fête 婚礼", "<R&B> \"'"])
-TAGS = st.builds(Tag, st.lists(LEVELS, min_size=1, max_size=2).map("|".join), LEVELS)
+TAGS = st.lists(LEVELS, min_size=2, max_size=3).map("|".join)
+STAMPS = st.builds(Stamp, st.lists(TAGS, max_size=3, unique=True).map(tuple), st.sampled_from(["", '{"a": "<&>"}']))
 KEYWORDS = st.lists(LEVELS | st.sampled_from(["Anna", "a, b", "a/b", "a\\b", " padded ", ""]), min_size=1, max_size=3)
 LISTS = [
     ("dc", "subject", "|"),
@@ -102,29 +104,29 @@ def beside_a_photo(data):
 
 
 @laws
-@given(FILES, st.lists(TAGS, min_size=1, max_size=3))
-def test_tagging_changes_nothing_foreign_twice_equals_once_and_undo_is_the_identity(data, tags):
+@given(FILES, st.lists(STAMPS, min_size=1, max_size=3))
+def test_tagging_changes_nothing_foreign_twice_equals_once_and_undo_is_the_identity(data, stamps):
     with beside_a_photo(data) as sidecar:
         keywords = read_tags(str(sidecar)).keywords
-        for tag in tags:
-            tag_folder(sidecar.parent, tag)
+        for stamp in stamps:
+            tag_folder(sidecar.parent, stamp)
             tagged = sidecar.read_bytes()
             assert foreign(tagged) == foreign(data)
-            assert read_tags(str(sidecar)) == (tag.path, False, keywords)
-            assert not tag_folder(sidecar.parent, tag)
+            assert seen(sidecar.with_suffix("")) == (stamp, (), False, keywords)
+            assert not tag_folder(sidecar.parent, stamp)
             assert sidecar.read_bytes() == tagged
         tag_folder(sidecar.parent, None)
         assert sidecar.read_bytes() == data
 
 
 @laws
-@given(sidecars(), TAGS)
+@given(sidecars(), STAMPS)
 def test_undo_after_a_change_by_someone_else_keeps_that_and_every_keyword(text, tag):
     with beside_a_photo(text.encode()) as sidecar:
         keywords = read_tags(str(sidecar)).keywords
         tag_folder(sidecar.parent, tag)
-        change = b"<xmp:Label xmlns:xmp='http://ns.adobe.com/xap/1.0/'>Red</xmp:Label><eventrec:Tag>"
-        sidecar.write_bytes(sidecar.read_bytes().replace(b"<eventrec:Tag>", change))
+        change = b"<xmp:Label xmlns:xmp='http://ns.adobe.com/xap/1.0/'>Red</xmp:Label><eventrec:Version>"
+        sidecar.write_bytes(sidecar.read_bytes().replace(b"<eventrec:Version>", change))
         tag_folder(sidecar.parent, None)
         assert foreign(sidecar.read_bytes()) == foreign(text.encode()) | {"xmp:Label": "Red"}
         assert set(read_tags(str(sidecar)).keywords) == set(keywords)
@@ -163,7 +165,7 @@ def test_a_damaged_sidecar_is_either_tagged_or_left_as_it_is(text, tag, tagged_b
         except SidecarError:
             assert sidecar.read_bytes() == data
             return
-        assert read_tags(str(sidecar)).ours == tag.path
+        assert read_tags(str(sidecar)).ours == tag
         assert not tag_folder(sidecar.parent, tag)
         tag_folder(sidecar.parent, None)
         assert tagged_before or sidecar.read_bytes() == data
@@ -176,6 +178,6 @@ def test_any_photo_gets_a_sidecar_that_undo_deletes(text, name, damage):
         path = photo(Path(folder, name), text.encode(), {0x4746: 3, 0x010E: "Harbour"}, comment=b"ASCII\0\0\0Boat")
         path.write_bytes(damaged(path.read_bytes(), damage))
         tag_folder(folder, WEDDING)
-        assert WEDDING.path in properties(Path(f"{path}.xmp").read_bytes())["lr:hierarchicalSubject"]
+        assert WEDDING in properties(Path(f"{path}.xmp").read_bytes())["lr:hierarchicalSubject"]
         tag_folder(folder, None)
         assert os.listdir(folder) == [name]

@@ -6,7 +6,6 @@ import shutil
 import pytest
 
 from eventrec.errors import SidecarError
-from eventrec.xmp.sidecar import read_tags, set_tag
 from tests.xmp.samples import (
     SKIING,
     WEDDING,
@@ -17,6 +16,9 @@ from tests.xmp.samples import (
     photo,
     plans,
     properties,
+    read_tags,
+    seen,
+    set_tag,
     tag_folder,
 )
 
@@ -82,7 +84,7 @@ def test_a_sidecar_without_keywords_gets_the_photos(tmp_path):
     before = contents(tmp_path)
     tag_folder(tmp_path, WEDDING)
     found = properties((tmp_path / "a.jpg.xmp").read_bytes())
-    assert found["lr:hierarchicalSubject"] == ["People|Anna", "Flat", WEDDING.path]
+    assert found["lr:hierarchicalSubject"] == ["People|Anna", "Flat", WEDDING]
     tag_folder(tmp_path, None)
     assert contents(tmp_path) == before
 
@@ -105,8 +107,8 @@ def test_a_new_short_sidecar_carries_what_it_replaces_in_digikam(tmp_path):
     (tmp_path / "a.NEF.xmp").write_bytes(packet(array("dc:subject", "Raw"), attributes='darktable:history_end="3"'))
     photo(tmp_path / "a.JPG", RICH)
     tag_folder(tmp_path, WEDDING, "name.xmp")
-    assert read_tags(str(tmp_path / "a.xmp")) == (WEDDING.path, False, ("People|Anna", "Flat", "Raw"))
-    assert b"darktable" not in (tmp_path / "a.xmp").read_bytes()
+    assert read_tags(str(tmp_path / "a.xmp")) == (WEDDING, False, ("People|Anna", "Raw", "Flat"))
+    assert b"history_end" not in (tmp_path / "a.xmp").read_bytes()
 
 
 def test_nothing_is_created_over_a_broken_short_sidecar(tmp_path):
@@ -125,8 +127,9 @@ def test_every_sample_format_is_tagged_in_silence(shared, tmp_path, capfd):
     (tmp_path / "empty.jpg").touch()
     before = contents(tmp_path)
     tag_folder(tmp_path, WEDDING)
-    tags = {name: read_tags(str(tmp_path / f"{name}.xmp")) for name in before}
-    assert {each.ours for each in tags.values()} == {WEDDING.path}
+    tags = {name: read_tags(str(tmp_path / f"{name}.xmp")) for name in before if not name.endswith(".mp4")}
+    assert not any(seen(tmp_path / name).outdated for name in before)
+    assert {each.ours for each in tags.values()} == {WEDDING}
     assert tags["embedded_digikam_tags.jpg"].keywords == ("Berlin", "Shop")
     assert tags["embedded_picasa_tags.jpg"].keywords == ("Frost", "Yard")
     tag_folder(tmp_path, None)

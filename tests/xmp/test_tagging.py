@@ -6,8 +6,7 @@ import subprocess
 import pytest
 
 from eventrec.errors import SidecarError
-from eventrec.xmp.sidecar import read_tags
-from eventrec.xmp.tag import Tag
+from eventrec.xmp.record import Stamp
 from tests.xmp.samples import (
     SKIING,
     WEDDING,
@@ -17,8 +16,10 @@ from tests.xmp.samples import (
     packet,
     photo,
     properties,
+    read_tags,
     resave,
     save_in_darktable,
+    seen,
     tag_folder,
 )
 
@@ -40,13 +41,13 @@ def lists(sidecar):
 def test_a_new_sidecar_comes_and_goes(sidecar):
     before = contents(sidecar.parent)
     assert tag_folder(sidecar.parent, WEDDING)
-    assert lists(sidecar) == [["Wedding"], ["Auto Events|Wedding"], ["Auto Events/Wedding"]]
+    assert lists(sidecar) == [["Wedding"], ["Auto Events|Wedding"], None]
     assert read_tags(str(sidecar)) == ("Auto Events|Wedding", False, ())
     status = sidecar.stat()
     assert not tag_folder(sidecar.parent, WEDDING)
     assert (sidecar.stat().st_ino, sidecar.stat().st_mtime_ns) == (status.st_ino, status.st_mtime_ns)
-    assert tag_folder(sidecar.parent, Tag("Mine|Auto", "Fête & <婚礼>"))
-    assert lists(sidecar) == [["Fête & <婚礼>"], ["Mine|Auto|Fête & <婚礼>"], ["Mine/Auto/Fête & <婚礼>"]]
+    assert tag_folder(sidecar.parent, "Mine|Auto|Fête & <婚礼>")
+    assert lists(sidecar) == [["Fête & <婚礼>"], ["Mine|Auto|Fête & <婚礼>"], None]
     assert tag_folder(sidecar.parent, None)
     assert contents(sidecar.parent) == before
     assert not tag_folder(sidecar.parent, None)
@@ -67,19 +68,18 @@ def test_a_sidecar_of_version_1_can_still_be_undone(sidecar):
 @pytest.mark.parametrize(
     ("theirs", "expected"),
     [
-        (array("dc:subject", "a/b", "c, d"), [["a/b", "c, d"], ["a/b", "c, d"], ["a\\b", "c, d"]]),
+        (array("dc:subject", "a/b", "c, d"), [["a/b", "c, d"], ["a/b", "c, d"], None]),
         (array("digiKam:TagsList", "People/Anna", kind="Seq"), [["Anna"], ["People|Anna"], ["People/Anna"]]),
         (array("digiKam:TagsList", "People/Anna", kind="Bag"), [["Anna"], ["People|Anna"], ["People/Anna"]]),
-        (array("MicrosoftPhoto:LastKeywordXMP", "People/Anna"), [["Anna"], ["People|Anna"], ["People/Anna"]]),
-        ("<dc:subject>Anna</dc:subject>", [["Anna"], ["Anna"], ["Anna"]]),
-        (array("dc:subject", "Anna") + array("lr:hierarchicalSubject"), [["Anna"], ["Anna"], ["Anna"]]),
+        (array("MicrosoftPhoto:LastKeywordXMP", "People/Anna"), [["Anna"], ["People|Anna"], None]),
+        ("<dc:subject>Anna</dc:subject>", [["Anna"], ["Anna"], None]),
+        (array("dc:subject", "Anna") + array("lr:hierarchicalSubject"), [["Anna"], ["Anna"], None]),
     ],
 )
 def test_a_list_that_we_add_hides_no_keyword(sidecar, theirs, expected):
     sidecar.write_bytes(packet(theirs))
     tag_folder(sidecar.parent, WEDDING)
-    assert [entries[:-1] for entries in lists(sidecar)] == expected
-    assert b"<rdf:Seq>" in sidecar.read_bytes().rpartition(b"<digiKam:TagsList>")[2]
+    assert [entries and entries[:-1] for entries in lists(sidecar)] == expected
     tag_folder(sidecar.parent, None)
     assert sidecar.read_bytes() == packet(theirs)
 
@@ -87,21 +87,65 @@ def test_a_list_that_we_add_hides_no_keyword(sidecar, theirs, expected):
 def test_undo_after_darktable_removes_the_levels_and_keeps_the_users_work(sidecar):
     sidecar.write_bytes(packet(ANNA))
     tag_folder(sidecar.parent, WEDDING)
-    save_in_darktable(sidecar, "People|Anna", WEDDING.path)
+    save_in_darktable(sidecar, "People|Anna", WEDDING)
     assert not tag_folder(sidecar.parent, WEDDING)
-    save_in_darktable(sidecar, "Later", WEDDING.path)
-    assert read_tags(str(sidecar)) == (WEDDING.path, False, ("Later",))
+    save_in_darktable(sidecar, "Later", WEDDING)
+    assert read_tags(str(sidecar)) == (WEDDING, False, ("Later",))
     tag_folder(sidecar.parent, None)
     assert lists(sidecar) == [["Later"], ["Later"], None]
     assert b"eventrec" not in sidecar.read_bytes()
 
 
-def test_our_list_for_digikam_catches_up_with_darktable(sidecar):
+@pytest.mark.parametrize(("name", "kind"), [("digiKam:TagsList", "Seq"), ("MicrosoftPhoto:LastKeywordXMP", "Bag")])
+def test_the_list_that_digikam_prefers_gets_the_tag_where_it_exists(sidecar, name, kind):
+    sidecar.write_bytes(packet(ANNA, array(name, "People/Anna", kind=kind)))
     tag_folder(sidecar.parent, WEDDING)
-    save_in_darktable(sidecar, "People|Anna", WEDDING.path)
+    assert properties(sidecar.read_bytes())[name] == ["People/Anna", "Auto Events/Wedding"]
+
+
+def test_a_list_that_we_made_follows_the_users_own(sidecar):
+    sidecar.write_bytes(packet(array("dc:subject", "Anna")))
+    tag_folder(sidecar.parent, WEDDING)
+    resave(sidecar, {"dc:subject": ["Ben", "Wedding"]})
+    assert seen(sidecar.with_suffix(""))[2:] == (True, ("Ben",))
     assert tag_folder(sidecar.parent, WEDDING)
-    assert lists(sidecar)[2] == ["People/Anna", "Auto Events/Wedding"]
+    assert lists(sidecar)[1] == ["Ben", WEDDING]
     assert not tag_folder(sidecar.parent, WEDDING)
+
+
+def test_several_tags_share_levels_and_are_erased_one_by_one(sidecar):
+    stamp = Stamp((WEDDING, "Auto Events|Trip", "Auto Events|2022|Italy", "Auto Events|2022|Wedding"), '{"a":"<1>"}')
+    sidecar.write_bytes(packet())
+    save_in_darktable(sidecar, "2022", "Places|Italy")
+    before = lists(sidecar)
+    tag_folder(sidecar.parent, stamp)
+    assert lists(sidecar)[0] == ["2022", "Italy", "Places", "Wedding", "Trip"]
+    assert f"<eventrec:Tag>{WEDDING}</eventrec:Tag>" in sidecar.read_text()
+    save_in_darktable(sidecar, "2022", "Places|Italy", *stamp.tags[1:])
+    assert seen(sidecar.with_suffix("")) == (stamp, (WEDDING,), False, ("2022", "Places|Italy"))
+    tag_folder(sidecar.parent, None)
+    assert lists(sidecar) == before
+
+
+def test_a_stamp_without_tags_is_only_a_record(sidecar):
+    stamp = Stamp((), '{"answer":1}')
+    tag_folder(sidecar.parent, WEDDING)
+    assert tag_folder(sidecar.parent, stamp)
+    assert set(properties(sidecar.read_bytes())) == {"eventrec:Version", "eventrec:Provenance", "eventrec:Undo"}
+    assert seen(sidecar.with_suffix("")) == (stamp, (), False, ())
+    tag_folder(sidecar.parent, None)
+    assert not sidecar.exists()
+
+
+def test_the_record_names_no_keyword_and_no_former_tag(sidecar):
+    original = packet("<dc:subject>Secret</dc:subject>", array("lr:hierarchicalSubject", "Hidden|Wedding"))
+    sidecar.write_bytes(original)
+    tag_folder(sidecar.parent, "Auto Events|Regretted")
+    tag_folder(sidecar.parent, WEDDING)
+    record = str([value for name, value in properties(sidecar.read_bytes()).items() if name.startswith("eventrec:")])
+    assert WEDDING in record and not any(word in record for word in ("Secret", "Hidden", "Regretted"))
+    tag_folder(sidecar.parent, None)
+    assert sidecar.read_bytes() == original
 
 
 def test_undo_after_digikam_clears_all_six_lists(sidecar):
@@ -119,7 +163,7 @@ def test_undo_after_digikam_clears_all_six_lists(sidecar):
         }
 
     tag_folder(sidecar.parent, WEDDING)
-    resave(sidecar, six_lists(WEDDING, ("Music", "R&B")))
+    resave(sidecar, six_lists(WEDDING.split("|"), ("Music", "R&B")))
     assert read_tags(str(sidecar)).keywords == ("Music|R&B",)
     tag_folder(sidecar.parent, None)
     assert properties(sidecar.read_bytes()) == six_lists(("Music", "R&B"))
@@ -131,7 +175,7 @@ def test_a_keyword_that_the_user_had_survives(sidecar, theirs):
     save_in_darktable(sidecar, theirs)
     before = lists(sidecar)
     tag_folder(sidecar.parent, WEDDING)
-    save_in_darktable(sidecar, *{theirs, WEDDING.path})
+    save_in_darktable(sidecar, *{theirs, WEDDING})
     assert read_tags(str(sidecar)).keywords == (theirs,)
     tag_folder(sidecar.parent, SKIING)
     tag_folder(sidecar.parent, None)
@@ -141,7 +185,7 @@ def test_a_keyword_that_the_user_had_survives(sidecar, theirs):
 @pytest.mark.parametrize("theirs", ["Wedding", "Family|Wedding"])
 def test_a_keyword_that_the_user_adds_later_survives(sidecar, theirs):
     tag_folder(sidecar.parent, WEDDING)
-    save_in_darktable(sidecar, theirs, WEDDING.path)
+    save_in_darktable(sidecar, theirs, WEDDING)
     tag_folder(sidecar.parent, None)
     assert lists(sidecar) == [theirs.split("|"), [theirs], None]
 
@@ -150,7 +194,7 @@ def test_a_tag_that_darktable_erased_is_noticed_and_its_record_cleaned(sidecar):
     sidecar.write_bytes(packet(ANNA))
     tag_folder(sidecar.parent, WEDDING)
     save_in_darktable(sidecar, "People|Anna")
-    assert "Auto Events/Wedding" in lists(sidecar)[2]
+    assert seen(sidecar.with_suffix("")) == (Stamp((WEDDING,)), (WEDDING,), False, ("People|Anna",))
     assert read_tags(str(sidecar)) == (None, True, ("People|Anna",))
     assert tag_folder(sidecar.parent, None)
     assert lists(sidecar) == [["Anna", "People"], ["People|Anna"], None]
@@ -160,10 +204,10 @@ def test_a_tag_that_darktable_erased_is_noticed_and_its_record_cleaned(sidecar):
 def test_a_former_tag_that_a_host_writes_back_is_still_ours(sidecar):
     tag_folder(sidecar.parent, WEDDING)
     tag_folder(sidecar.parent, SKIING)
-    save_in_darktable(sidecar, WEDDING.path)
+    save_in_darktable(sidecar, WEDDING)
     assert read_tags(str(sidecar)) == (None, True, ())
     tag_folder(sidecar.parent, SKIING)
-    assert lists(sidecar) == [["Skiing"], ["Auto Events|Skiing"], ["Auto Events/Skiing"]]
+    assert lists(sidecar) == [["Skiing"], ["Auto Events|Skiing"], None]
 
 
 def test_a_sidecar_of_ours_that_was_changed_is_kept(sidecar):
@@ -178,8 +222,8 @@ def test_a_duplicate_that_darktable_makes_of_a_tagged_photo_is_undone_too(sideca
     tag_folder(sidecar.parent, WEDDING)
     duplicate = sidecar.with_name("a_01.jpg.xmp")
     duplicate.write_bytes(packet())
-    save_in_darktable(duplicate, "Monochrome", WEDDING.path)
-    assert read_tags(str(duplicate)) == (WEDDING.path, False, ("Monochrome",))
+    save_in_darktable(duplicate, "Monochrome", WEDDING)
+    assert seen(sidecar.with_suffix("")) == (Stamp((WEDDING,)), (), True, ("Monochrome",))
     tag_folder(sidecar.parent, None)
     assert lists(duplicate) == [["Monochrome"], ["Monochrome"], None]
 
@@ -198,7 +242,7 @@ def test_every_sample_keeps_all_that_is_foreign_and_gets_its_bytes_back(shared, 
             tag_folder(sidecar.parent, SKIING)
             tag_folder(sidecar.parent, WEDDING)
             assert foreign(sidecar.read_bytes()) == foreign(original), sample.name
-            assert read_tags(str(sidecar)) == (WEDDING.path, False, keywords), sample.name
+            assert read_tags(str(sidecar)) == (WEDDING, False, keywords), sample.name
             tag_folder(sidecar.parent, None)
         assert sidecar.read_bytes() == original, sample.name
 
@@ -215,5 +259,6 @@ def test_exiftool_reads_the_tag_in_every_sample(shared, tmp_path):
     rows = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
     last_entries = [[cell.split(", ")[-1] for cell in row.split("\t")] for row in rows]
     assert len(rows) == len(samples)
-    assert all(row[1:] == ["Auto Events|Wedding", "Auto Events/Wedding"] for row in last_entries)
+    assert {row[1] for row in last_entries} == {WEDDING}
+    assert {row[2] for row in last_entries} == {"Auto Events/Wedding", "-"}
     assert all("Wedding" in row.split("\t")[0] for row in rows)

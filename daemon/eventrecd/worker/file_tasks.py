@@ -9,6 +9,7 @@ from eventrec.errors import SidecarError
 from eventrec.photos.capture import Capture
 from eventrec.vision.backbones import Backbone
 from eventrec.xmp.naming import Plan
+from eventrec.xmp.record import Stamp
 from eventrec.xmp.tag import Tag
 
 UNKNOWN_TAG = "?"
@@ -35,19 +36,19 @@ def read_file(path: str, sidecars: Iterable[str]) -> Reading:
 
     paths = [os.path.join(os.path.dirname(path), name) for name in sidecars]
     facts = examine(path, paths)
-    keywords, ours, erased, problem = list(facts.keywords), set(), False, None
-    for sidecar in paths:
-        from eventrec.xmp.sidecar import read_tags
+    keywords, written, erased, problem = list(facts.keywords), None, False, None
+    if paths:
+        from eventrec.xmp.sidecar import observe
 
         try:
-            tags = read_tags(sidecar)
+            seen = observe(path, Plan(tuple(sidecars)))
         except SidecarError as error:
             problem = str(error)
         else:
-            keywords += tags.keywords
-            ours.add(tags.ours)
-            erased |= tags.erased
-    written = UNKNOWN_TAG if len(ours) > 1 else next(iter(ours), None)
+            keywords += seen.keywords
+            erased = bool(seen.erased)
+            if seen.stamp and seen.stamp.tags and not erased:
+                written = UNKNOWN_TAG if seen.outdated else seen.stamp.tags[0]
     return Reading(facts.fingerprint, facts.capture, tuple(dict.fromkeys(keywords)), written, erased, problem)
 
 
@@ -58,9 +59,9 @@ def read_pixels(path: str, backbone: Backbone) -> bytes:
 
 
 def edit_sidecars(path: str, plan: Plan, tag: Tag | None) -> Edited:
-    from eventrec.xmp.sidecar import set_tag
+    from eventrec.xmp.sidecar import write_stamp
 
-    changed = set_tag(path, plan, tag)
+    changed = write_stamp(path, plan, tag and Stamp((tag.path,))).changed
     sidecars = []
     for name in filter(None, (*plan.existing, plan.create)):
         with suppress(FileNotFoundError):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from eventrec.photos.walk import Exclusions, list_folder
 from eventrec.uris import readable
-from eventrec.xmp.darktable import DatabaseEdits, darktable_libraries
-from eventrec.xmp.naming import Plan, plan_sidecars, protect
+from eventrec.xmp.naming import Plan, plan_sidecars
+from eventrec.xmp.planning import Planner
 from eventrec.xmp.tag import Tag
 from eventrecd.children import Failure
 from eventrecd.store.changes import listing_digest
@@ -28,8 +28,6 @@ _SET_DUE = "UPDATE files SET due = ? WHERE id = ?"
 class _Folder(NamedTuple):
     plans: dict[str, Plan]
     writable: bool
-    darktable_reason: str
-    """Why a file whose plan has no sidecar gets none."""
 
 
 class Writer:
@@ -37,7 +35,7 @@ class Writer:
 
     def __init__(self, shop: Workshop) -> None:
         self._shop = shop
-        self._darktable = DatabaseEdits(darktable_libraries())
+        self._planner = Planner(shop.settings.sidecar_naming)
         self._folder = lru_cache(maxsize=64)(self._read_folder)
         self._rules = lru_cache(maxsize=64)(self._read_rules)
         self._written_folders: set[bytes] = set()
@@ -123,8 +121,6 @@ class Writer:
                 continue
             if not folder.writable:
                 refused.append((READ_ONLY, file["id"]))
-            elif due and not (plan.existing or plan.create):
-                refused.append((folder.darktable_reason, file["id"]))
             else:
                 planned.append((file, plan, due))
                 self._written_folders.add(file["path"])
@@ -147,10 +143,7 @@ class Writer:
 
     def _read_folder(self, path: bytes) -> _Folder:
         folder = os.fsdecode(path)
-        plans = plans_in(folder, self._shop.settings.sidecar_naming)
-        held = self._darktable.names_in(folder) & plans.keys()
-        plans |= {name: protect(plans[name]) for name in held}
-        return _Folder(plans, os.access(folder, os.W_OK), readable(self._darktable.reason))
+        return _Folder(self._planner.plans(folder), os.access(folder, os.W_OK))
 
 
 def plans_in(folder: str, naming: str) -> dict[str, Plan]:

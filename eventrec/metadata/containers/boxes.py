@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from eventrec.metadata.containers.source import MAX_PARTS, Damaged, Source, Span
 
+XMP_UUID = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
+
 
 def boxes(source: Source, within: Span | None = None, skip: int = 0) -> Iterator[tuple[bytes, Span]]:
     """Each box's label and body, after `skip` leading bytes. A body may reach past the end of a cut-off file."""

@@ -1,13 +1,12 @@
 """The RAW formats that are not built on TIFF."""
 
-from eventrec.metadata.containers.boxes import boxes
+from eventrec.metadata.containers.boxes import XMP_UUID, boxes
 from eventrec.metadata.containers.jpeg import read_jpeg_header
 from eventrec.metadata.containers.source import Contents, Format, Incomplete, Source, Span
 from eventrec.metadata.containers.tiff import CAPTURE_TAGS, GPS_TAGS, Tiff
 
 RAF_SIGNATURE = b"FUJIFILM"
 _CANON_UUID = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
-_XMP_UUID = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 _UUID = 16
 
 
@@ -24,7 +23,7 @@ def read_cr3(source: Source) -> Contents:
     for label, (start, length) in boxes(source):
         if label == b"mdat" and not contents.picture:
             contents.picture = source.digest([(start, length)])
-        elif label == b"uuid" and source.read(start, _UUID) == _XMP_UUID:
+        elif label == b"uuid" and source.read(start, _UUID) == XMP_UUID:
             contents.xmp = source.read_metadata(start, length)[_UUID:]
         elif label == b"moov":
             for inner, body in boxes(source, (start, length)):

@@ -1,0 +1,34 @@
+"""The plans for a folder's sidecars, with all that the hosts on this machine have to say about them."""
+
+from eventrec.photos.walk import Exclusions, list_folder
+from eventrec.uris import readable
+from eventrec.xmp import darktable, digikam
+from eventrec.xmp.naming import NAMINGS, Hosts, Plan, plan_sidecars
+
+
+class Planner:
+    """The hosts' settings are read once, so make one for each job. darktable's libraries are asked for each folder."""
+
+    def __init__(self, naming: str) -> None:
+        settings = digikam.all_settings()
+        self._workspaces = darktable.workspaces()
+        self._naming = NAMINGS[1] if any(each.uses_short_names for each in settings) else naming
+        self._hosts = Hosts(
+            darktable_applies_tags=any(each.applies_tags for each in self._workspaces),
+            digikam_skips_short_names=any(each.skips_short_names for each in settings),
+        )
+
+    def plans(self, folder: str) -> dict[str, Plan]:
+        """By file name. The user's exclusions do not apply, since an excluded file still owns its sidecar."""
+        listing = list_folder(folder, Exclusions())
+        media, sidecars = ([entry.name for entry in entries] for entries in (listing.media, listing.sidecars))
+        plans = plan_sidecars(media, sidecars, self._naming, self._hosts)
+        try:
+            holdings = [found for each in self._workspaces for found in each.holdings(folder)]
+        except darktable.UnreadableLibrary as error:
+            hosts = self._hosts._replace(unreadable_library=readable(str(error)))
+            return {name: plan._replace(hosts=hosts) for name, plan in plans.items()}
+        for name, holding in holdings:
+            if plan := plans.get(name):
+                plans[name] = plan._replace(hosts=plan.hosts._replace(holdings=(*plan.hosts.holdings, holding)))
+        return plans
