@@ -1,16 +1,18 @@
-"""Turns Exif tags, XMP packets and IPTC records into a capture and keywords. Unreadable metadata counts as absent."""
+"""The capture and the keywords that Exif tags and XMP packets state. Unreadable metadata counts as absent."""
 
 import re
-import struct
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
+from eventrec.metadata.containers.source import Exif
+from eventrec.metadata.copies import stated_text
+from eventrec.metadata.keywords import SUBJECT, tree_paths
+from eventrec.metadata.packet import read_leniently
 from eventrec.photos.capture import Capture, located_at
-from eventrec.photos.containers.source import Exif
 from eventrec.photos.dates import NOON, parse_offset, parse_stamp, zone_between
-from eventrec.xmp.keywords import SUBJECT, tree_paths
-from eventrec.xmp.packet import Packet, Unparsable, encoding_of
 
-_MAKE, _MODEL, _WINDOWS_KEYWORDS = 0x10F, 0x110, 0x9C9E
+_MAKE, _MODEL = 0x10F, 0x110
 _ORIGINAL, _DIGITISED = (0x9003, 0x9011), (0x9004, 0x9012)
 _GPS_LATITUDE, _GPS_LONGITUDE, _GPS_TIME, _GPS_STATUS, _GPS_DATE = 2, 4, 7, 9, 29
 _GPS_CLOCK_TOLERANCE = 120
@@ -20,8 +22,7 @@ _XMP_TAKEN = (f"{_EXIF}DateTimeOriginal", "http://ns.adobe.com/photoshop/1.0/Dat
 _XMP_DIGITISED = ("http://ns.adobe.com/xap/1.0/CreateDate", f"{_EXIF}DateTimeDigitized", f"{_EXIF}GPSTimeStamp")
 _XMP_DEGREES = re.compile(r"(-?\d{1,3}(?:\.\d+)?)(?:,(\d\d?(?:\.\d+)?))?(?:,(\d\d?(?:\.\d+)?))?\s*([NSEW]?)")
 
-_IPTC_RESOURCE = re.compile(rb"8BIM\x04\x04")
-_IPTC_KEYWORD = (2, 25)
+_Texts = Callable[[str], str | None]
 
 
 def exif_captures(exif: Exif) -> tuple[Capture, Capture]:
@@ -63,68 +64,39 @@ def _text(value: Any) -> str:
     return value.partition(b"\0")[0].decode(errors="replace").strip() if isinstance(value, bytes) else ""
 
 
-def windows_keywords(exif: Exif) -> list[str]:
-    value = exif.main.get(_WINDOWS_KEYWORDS)
-    return value.decode("utf-16-le", "replace").rstrip("\0").split(";") if isinstance(value, bytes) else []
-
-
 class Xmp(NamedTuple):
     capture: Capture = Capture()
     digitised: Capture = Capture()
     keywords: tuple[str, ...] = ()
 
 
-def read_xmp(data: bytes) -> Xmp:
-    if not data:
+def read_xmp(data: bytes, is_sidecar: bool = False) -> Xmp:
+    """What eventrec copied into a sidecar is passed over: the photo itself has it, and may have changed."""
+    packet = read_leniently(data)
+    if not packet:
         return Xmp()
-    try:
-        packet = Packet(data.decode(encoding_of(data), "replace").lstrip().encode())
-    except (Unparsable, LookupError):
-        return Xmp()
-    place = located_at(_xmp_degrees(packet, "Latitude"), _xmp_degrees(packet, "Longitude"))
+    text_of: _Texts = partial(stated_text, packet) if is_sidecar else packet.text
+    place = located_at(_xmp_degrees(text_of, "Latitude"), _xmp_degrees(text_of, "Longitude"))
     return Xmp(
-        _first_date(packet, _XMP_TAKEN).completed_by(place),
-        _first_date(packet, _XMP_DIGITISED),
+        _first_date(text_of, _XMP_TAKEN).completed_by(place),
+        _first_date(text_of, _XMP_DIGITISED),
         (*SUBJECT.entries(packet), *tree_paths(packet)),
     )
 
 
-def _first_date(packet: Packet, names: tuple[str, ...]) -> Capture:
+def _first_date(text_of: _Texts, names: tuple[str, ...]) -> Capture:
     capture = Capture()
     for name in names:
-        if text := packet.text(name):
+        if text := text_of(name):
             capture = capture.completed_by(parse_stamp(text))
     return capture
 
 
-def _xmp_degrees(packet: Packet, axis: str) -> float | None:
+def _xmp_degrees(text_of: _Texts, axis: str) -> float | None:
     """Read "48,6.5N", "48,6,30N", or a decimal number whose hemisphere stands in another property."""
-    match = _XMP_DEGREES.fullmatch((packet.text(f"{_EXIF}GPS{axis}") or "").strip())
+    match = _XMP_DEGREES.fullmatch((text_of(f"{_EXIF}GPS{axis}") or "").strip())
     if not match:
         return None
     degrees = abs(float(match[1])) + float(match[2] or 0) / 60 + float(match[3] or 0) / 3600
-    hemisphere = match[4] or packet.text(f"{_EXIF}GPS{axis}Ref")
+    hemisphere = match[4] or text_of(f"{_EXIF}GPS{axis}Ref")
     return -degrees if match[1].startswith("-") or hemisphere in ("S", "W") else degrees
-
-
-def iptc_keywords(block: bytes) -> list[str]:
-    """Read bare IPTC records, or those among Photoshop's resources."""
-    offset = 0
-    if resource := _IPTC_RESOURCE.search(block):
-        name_length = int.from_bytes(block[resource.end() : resource.end() + 1])
-        offset = resource.end() + (name_length + 2) // 2 * 2 + 4
-    keywords = []
-    while offset + 5 <= len(block) and block[offset] == 0x1C:
-        record, dataset, length = struct.unpack_from(">BBH", block, offset + 1)
-        offset += 5 + length
-        if (record, dataset) == _IPTC_KEYWORD:
-            keywords.append(_iptc_text(block[offset - length : offset]))
-    return keywords
-
-
-def _iptc_text(data: bytes) -> str:
-    """IPTC seldom declares its encoding: newer programs write UTF-8 and older ones Windows Latin."""
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from eventrec.photos.containers.source import MAX_PARTS, Damaged, Source, Span
+from eventrec.metadata.containers.source import MAX_PARTS, Damaged, Source, Span
+
+XMP_UUID = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 
 
 def boxes(source: Source, within: Span | None = None, skip: int = 0) -> Iterator[tuple[bytes, Span]]:
