@@ -13,7 +13,7 @@ from eventrec.photos.examine import examine
 from eventrec.settings import Settings
 from eventrec.vision.network import open_network
 from eventrec.vision.pixels import load_pixels
-from eventrecd.store.index import create_or_migrate
+from eventrecd.store.database import create_or_migrate
 from eventrecd.worker.embedding import to_blob
 
 PHOTOS_PER_ALBUM = 50

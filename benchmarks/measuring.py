@@ -37,7 +37,7 @@ def show_time(name, seconds):
 
 @contextmanager
 def peak_memory(home):
-    """Yields a list that will hold the most bytes resident in the daemon, its worker and their sandboxes together."""
+    """Yields a list that will hold the most bytes resident in the daemon, its worker and its process pool together."""
     peak, done = [0], threading.Event()
 
     def resident(process):
@@ -60,4 +60,4 @@ def peak_memory(home):
 
 def _lineage(process):
     words = process.cmdline()
-    return process.parent().cmdline() if "eventrecd.worker.sandbox" in words else words
+    return process.parent().cmdline() if any("serve_calls" in word for word in words) else words

@@ -23,9 +23,7 @@ from eventrec.errors import EventrecError
 from eventrec.home import Home
 from eventrec.uris import path_of, uri_of
 from eventrec.v1 import eventrec_pb2 as pb
-from eventrec.xmp.naming import Plan
-from eventrec.xmp.sidecar import observe
-from tests.driving import add_dots_event, wait_until_idle, watch
+from tests.driving import add_dots_event, tags_of, wait_until_idle, watch
 from tests.pictures import make_album, make_photo
 
 SETTLE_SECONDS = 0.3
@@ -100,10 +98,7 @@ def outcome(client, library):
         (os.path.relpath(path_of(album.folder_uris[0]), library), album.photos): (album.event, album.source)
         for album in client.albums()
     }
-    tags = {
-        str(photo.relative_to(library)): observe(str(photo), Plan((f"{photo.name}.xmp",))).stamp
-        for photo in library.rglob("*.jpg")
-    }
+    tags = {str(photo.relative_to(library)): tags_of(photo) for photo in library.rglob("*.jpg")}
     return albums | tags
 
 

@@ -7,13 +7,29 @@ from pathlib import Path
 def write_whole(path: Path, content: bytes) -> None:
     """Replace the file, so that a kill or a power cut leaves either its old content or the new."""
     partial = path.with_name(f".{path.name}.partial")
-    with open(partial, "wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    os.replace(partial, path)
+    try:
+        with open(partial, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(partial, path)
+    finally:
+        partial.unlink(missing_ok=True)
     folder = os.open(path.parent, os.O_RDONLY)
     try:
         os.fsync(folder)
     finally:
         os.close(folder)
+
+
+def write_users_file(path: Path, content: bytes) -> None:
+    """Keeps a link into a dotfiles folder, and the file's permissions: digikamrc may hold a password."""
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    mode = target.stat().st_mode if target.exists() else 0o644
+    mask = os.umask(0o077)
+    try:
+        write_whole(target, content)
+    finally:
+        os.umask(mask)
+    target.chmod(mode)

@@ -4,7 +4,7 @@ import difflib
 import math
 import os
 import tomllib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -85,29 +85,35 @@ _RULES = {
 
 
 def load_settings(path: Path) -> Settings:
-    """A missing file means the defaults."""
+    return Settings(**read_settings(path))
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """Those that the file gives. A missing file gives none."""
     try:
         given = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
-        return Settings()
+        return {}
     except UnicodeDecodeError as error:
         raise SettingsError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise SettingsError(
             f"{path}: {error}. Correct that; texts need straight quotes, and decimals a point."
         ) from error
+    check_settings(given, str(path))
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in given.items()}
+
+
+def check_settings(given: Mapping[str, Any], source: str) -> None:
     for key, value in given.items():
         if key not in _RULES:
-            raise SettingsError(f"{path}: there is no setting {key!r}. {suggestion(key, _RULES)}")
+            raise SettingsError(f"{source}: there is no setting {key!r}. {suggestion(key, _RULES)}")
         if not _RULES[key].accepts(value):
-            raise SettingsError(f"{path}: {key} is {value!r}. Make it {_RULES[key].wanted}.")
-    values: dict[str, Any] = {key: tuple(value) if isinstance(value, list) else value for key, value in given.items()}
-    settings = Settings(**values)
+            raise SettingsError(f"{source}: {key} is {value!r}. Make it {_RULES[key].wanted}.")
     try:
-        check_tag(settings.tag_root)
+        check_tag(given.get("tag_root", Settings().tag_root))
     except InvalidInput as error:
-        raise SettingsError(f"{path}: correct tag_root. {error}") from error
-    return settings
+        raise SettingsError(f"{source}: correct tag_root. {error}") from error
 
 
 def suggestion(mistyped: str, choices: Collection[str], otherwise: str = "") -> str:

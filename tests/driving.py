@@ -12,7 +12,8 @@ from pathlib import Path
 
 from eventrec.uris import uri_of
 from eventrec.v1 import eventrec_pb2 as pb
-from tests.xmp.samples import read_tags
+from eventrec.xmp.naming import Plan
+from eventrec.xmp.sidecar import observe
 
 EVENTREC = str(Path(sys.executable).with_name("eventrec"))
 DOTS = "Auto Events|Dots"
@@ -54,9 +55,21 @@ def watch(client, folder):
     wait_until_idle(client)
 
 
+def tags_of(photo):
+    """Our tags in a photo's sidecar."""
+    if not os.path.exists(f"{photo}.xmp"):
+        return ()
+    seen = observe(str(photo), Plan((f"{photo.name}.xmp",)))
+    return tuple(tag for tag in seen.stamp.tags if tag not in seen.erased) if seen.stamp else ()
+
+
 def tags_in(folder):
-    """Our tag in each sidecar below the folder."""
-    return [read_tags(str(sidecar)).ours for sidecar in sorted(folder.rglob("*.xmp"))]
+    """The first of our tags on each photo below the folder that has any."""
+    return [tags[0] for sidecar in sorted(folder.rglob("*.xmp")) if (tags := tags_of(sidecar.with_suffix("")))]
+
+
+def sidecars_in(folder):
+    return sorted(folder.rglob("*.xmp"))
 
 
 def snapshot(folder, *, times=False):
@@ -89,3 +102,13 @@ def user_sidecar(photo, *keywords):
         f"<dc:subject><rdf:Bag>{items}</rdf:Bag></dc:subject></rdf:Description></rdf:RDF></x:xmpmeta>"
     )
     return sidecar
+
+
+def destroy_page(database, table):
+    with closing(sqlite3.connect(database)) as index:
+        query = "SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = ?"
+        ((page, size),) = index.execute(query, [table])
+        index.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # or a sound copy of the page may remain in the log
+    with open(database, "r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(bytes(size))

@@ -6,7 +6,6 @@ import gc
 import logging
 import os
 import signal
-import sqlite3
 import sys
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
@@ -16,6 +15,7 @@ from eventrec.client.launch import ALREADY_RUNNING
 from eventrec.errors import EventrecError
 from eventrec.home import Home
 from eventrec.settings import TEMPLATE
+from eventrecd.store.database import DatabaseError
 
 log = logging.getLogger("eventrecd")
 LOG_BYTES, OLD_LOGS = 1_000_000, 2
@@ -40,7 +40,7 @@ async def run(home: Home, on_demand: bool) -> None:
         raise
     finally:
         await server.stop(grace=0.2)
-        daemon.foreman.dismiss()
+        daemon.scheduler.stop_worker()
     log.info("Stopped")
     # Everything is on disk. An orderly exit would wait for any thread that is stuck on a dead network mount.
     os._exit(0)
@@ -64,7 +64,7 @@ def main() -> int:
         return ALREADY_RUNNING
     except EventrecError as error:
         print(error, file=sys.stderr)
-    except (OSError, sqlite3.Error) as error:
+    except (OSError, DatabaseError) as error:
         print(f"Cannot use {home.data}: {error}. Check its permissions and free space.", file=sys.stderr)
     return 1
 

@@ -1,16 +1,21 @@
 """What the daemon asks of the worker, and what comes back.
 
-A job can be dropped at any moment and run again later: each stage records in the index what it has finished.
+A job can be dropped at any moment and run again later. What the user asked for is in the intent, and each stage records
+in the index what it has finished.
 """
 
 from enum import IntEnum
 from typing import Any, NamedTuple
 
 from eventrec.progress import Progress
+from eventrec.recognition.verdict import ExplainedGuess, Verdict
 from eventrec.settings import Settings
-from eventrecd.store.choices import Choices, is_within
-from eventrecd.store.index import digest
-from eventrecd.store.lookups import Problem
+from eventrec.xmp.record import Stamp
+from eventrecd.digests import digest
+from eventrecd.intent.answers import Answer, Subject
+from eventrecd.intent.snapshot import Intent
+from eventrecd.lookups import Problem
+from eventrecd.store.albums import AlbumRow, Where
 
 
 class Priority(IntEnum):
@@ -29,36 +34,38 @@ class Conditions(NamedTuple):
     """The daemon's state when a job starts."""
 
     settings: Settings
-    choices: Choices
-    answer_ids: tuple[str, ...]
-    offline_roots: tuple[str, ...]
+    intent: Intent
+    offline: tuple[str, ...]
+    """The watched folders, and the mount points in them, whose drives are away."""
 
     @property
-    def online_roots(self) -> list[str]:
-        return [root for root in self.choices.watched if not any(is_within(root, top) for top in self.offline_roots)]
+    def watched(self) -> Where:
+        return Where(tuple(self.intent.choices.watched), but_not=self.offline)
 
     @property
     def key(self) -> str:
-        """Changes with anything that could change a verdict or a tag."""
-        settings = self.settings
-        chosen = (settings.chosen_backbone.key, settings.threshold, settings.tag_root, settings.disabled_events)
-        return digest(
-            chosen, sorted(self.choices.events.items()), sorted(self.choices.watched.items()), self.answer_ids
-        ).hex()
+        """Changes with anything that could change a verdict."""
+        watched = sorted(self.intent.choices.watched.items())
+        return digest(self.settings.chosen_backbone.key, self.settings.threshold, self.intent.labels_key, watched).hex()
+
+
+class FindAlbums(NamedTuple):
+    """Read and group the photos at these paths. Returns the ids of their albums."""
+
+    paths: tuple[str, ...]
 
 
 class Tag(NamedTuple):
     paths: tuple[str, ...]
-    asked_at: float
     dry_run: bool
-    complete: bool
-    method: str | None
+    complete: bool = False
+    method: str | None = None
     """None keeps each album's own."""
 
 
 class Undo(NamedTuple):
     paths: tuple[str, ...]
-    asked_at: float
+    order: int
 
 
 class Recognise(NamedTuple):
@@ -67,10 +74,11 @@ class Recognise(NamedTuple):
 
 
 class Apply(NamedTuple):
-    """Bring tags into line with the answers and events, without waiting for the model to learn from them."""
+    """Carry the user's latest word into the albums that it changes, without waiting for the model to learn from it."""
 
-    answered_album: str | None = None
-    asked_at: float = 0
+    since: int
+    """The index's revision when they said it."""
+    album_id: str = ""
 
 
 class Scan(NamedTuple):
@@ -81,9 +89,10 @@ class Scan(NamedTuple):
 
 
 class Backlog(NamedTuple):
-    """Learn, judge what is out of date, write what is unwritten, then embed the rest of the watched photos."""
+    """Learn, judge what is out of date, write what differs, then embed the rest of the watched photos."""
 
-    retry_sidecars: bool = False
+    retry: bool = False
+    """Also try again what could not be read or written."""
 
 
 class Explain(NamedTuple):
@@ -103,7 +112,7 @@ class Search(NamedTuple):
     count_wanted: int
 
 
-Job = Tag | Undo | Recognise | Apply | Scan | Backlog | Explain | Questions | Search
+Job = FindAlbums | Tag | Undo | Recognise | Apply | Scan | Backlog | Explain | Questions | Search
 
 
 class Done(NamedTuple):
@@ -111,27 +120,20 @@ class Done(NamedTuple):
 
     files_changed: int
     problems: list[Problem]
-    albums: dict[str, dict[str, Any]]
-    """The albums concerned, each with the columns in which a dry run's verdict differs from the stored one."""
+    albums: tuple[str, ...] = ()
+    previews: tuple[AlbumRow, ...] = ()
+    """The albums as a dry run has found them, where that differs from what is stored."""
 
 
 class Recognised(NamedTuple):
-    verdict: dict[str, Any]
-    """As columns of albums."""
+    verdict: Verdict
+    analysed: int
     problems: list[Problem]
-
-
-class Guess(NamedTuple):
-    event: str
-    probability: float
-    objects: tuple[str, ...]
-    scenes: tuple[str, ...]
-    hints: tuple[str, ...]
 
 
 class Explained(NamedTuple):
     album_id: str
-    guesses: list[Guess]
+    guesses: tuple[ExplainedGuess, ...]
     telling: list[tuple[int, str]]
     """Each photo's id and path."""
 
@@ -177,4 +179,12 @@ class Halted(Exception):
 
 
 class IndexDamaged(Exception):
-    """SQLite's own error loses its code on the way between processes."""
+    """The daemon replaces the index, and runs the job again."""
+
+
+class UnknownStatements(Exception):
+    """Sidecars report what the user said elsewhere. The daemon adopts it, and runs the job again."""
+
+    def __init__(self, stamps: list[Stamp], answers: list[tuple[Answer, Subject]]) -> None:
+        super().__init__(stamps, answers)
+        self.stamps, self.answers = stamps, answers

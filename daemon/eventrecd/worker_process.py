@@ -10,20 +10,21 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from eventrec.home import Home
-from eventrecd.children import spawn
+from eventrec.processes import spawn
 from eventrecd.jobs import Advanced, Ended, Halt, Start
 
 log = logging.getLogger(__name__)
 
 
 class WorkerProcess:
-    """The worker and its sandboxes, as one process group."""
+    """The worker and its process pool, as one process group."""
 
     def __init__(
         self, home: Home, on_message: Callable[[Advanced | Ended], None], on_death: Callable[[], None]
     ) -> None:
         self._process, self._connection = spawn(
-            "eventrecd.worker",
+            "eventrecd.worker.main",
+            "main",
             *map(str, home),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -38,6 +38,8 @@ def status(as_json: AsJson = False) -> None:
         how = f" (polled. {root.polling_reason})" if root.polling_reason else ""
         how = how if root.online else " (offline: missing or empty; nothing is forgotten)"
         print(f"Watching  {shown_path(root.uri)}{how}")
+    if state.unwritten:
+        print(f"Unwritten {count(state.unwritten, 'file')}, which will be tried again. `eventrec albums` says why.")
     for notice in state.notices:
         print(f"Notice    {printable(notice)}")
 

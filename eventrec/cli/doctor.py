@@ -54,12 +54,12 @@ def _own_checks() -> Iterator[Check]:
         yield from _caches(settings)
         subject = "Daemon"
         with connect() as client:
-            status = client.status()
+            status = client.call(client.stub.GetStatus, pb.StatusRequest(check=True))
             problems = client.call(client.stub.ListProblems, pb.ListProblemsRequest()).problems
     except EventrecError as error:
         yield Check(False, subject, str(error))
         return
-    yield Check(not status.notices, f"Daemon: pid {status.pid}", " ".join(status.notices))
+    yield Check(not status.notices, f"Daemon, index and answers: pid {status.pid}", " ".join(status.notices))
     free = shutil.disk_usage(home.data).free
     yield Check(free > LEAST_FREE_BYTES, f"Space for the index: {free / 1e9:.1f} GB", f"Make room in {home.data}.")
     for root in status.roots:

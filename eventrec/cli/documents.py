@@ -79,5 +79,6 @@ def status(message: "pb.Status") -> Document:
         if activity.stage
         else None,
         "runtime": message.runtime or None,
+        "unwritten": message.unwritten,
         "notices": list(message.notices),
     }

@@ -10,7 +10,7 @@ from eventrec.cli.common import AsJson, connect, finish, print_json, subcommands
 from eventrec.cli.library import AlbumPath, album_ref
 from eventrec.cli.text import dates_of, place_of, shown_path, table
 from eventrec.uris import readable, uri_of
-from eventrec.wording import count
+from eventrec.wording import count, printable
 
 if TYPE_CHECKING:
     from eventrec.v1 import eventrec_pb2 as pb
@@ -84,7 +84,7 @@ def list_answers(context: typer.Context, as_json: AsJson = False) -> None:
     if as_json:
         print_json({"answers": list(map(documents.answer, answers))})
     else:
-        rows = [(answer.id, answer.event or answer.kind, _folders(answer)) for answer in answers]
+        rows = [(answer.id, _said(answer), _folders(answer)) for answer in answers]
         print(table(("Id", "Answer", "Folder"), rows) if rows else "No answers yet.")
 
 
@@ -105,13 +105,13 @@ def retract(
 
 @answers_app.command()
 def export(file: Path, as_json: AsJson = False) -> None:
-    """Write the answers and your events to a new JSON file."""
+    """Write the answers, your events and the settings that shape tags to a new JSON file."""
     _transfer("ExportAnswers", "Exported", file, as_json)
 
 
 @answers_app.command("import")
 def import_(file: Path, as_json: AsJson = False) -> None:
-    """Add the answers and events of an exported file."""
+    """Add the answers, events and settings of an exported file."""
     _transfer("ImportAnswers", "Imported", file, as_json)
 
 
@@ -127,7 +127,7 @@ def _show(answer: "pb.Answer", verb: str, as_json: bool) -> None:
     if as_json:
         print_json({"answer": documents.answer(answer), "problems": list(map(documents.problem, answer.problems))})
     else:
-        print(f"{verb}: {answer.event or answer.kind} for {_folders(answer)}.")
+        print(f"{verb}: {printable(_said(answer))} for {_folders(answer)}.")
     finish(answer.problems)
 
 
@@ -137,9 +137,18 @@ def _transfer(call: str, verb: str, file: Path, as_json: bool) -> None:
 
         moved: pb.TransferResponse = client.call(getattr(client.stub, call), pb.TransferRequest(uri=uri_of(file)))
     if as_json:
-        print_json({"answers": moved.answers, "events": moved.events})
+        problems = list(map(documents.problem, moved.problems))
+        print_json(
+            {"answers": moved.answers, "events": moved.events, "settings": list(moved.settings), "problems": problems}
+        )
     else:
-        print(f"{verb} {count(moved.answers, 'answer')} and {count(moved.events, 'event')}.")
+        settings = f", and the settings {', '.join(moved.settings)}" if moved.settings else ""
+        print(f"{verb} {count(moved.answers, 'answer')} and {count(moved.events, 'event')}{settings}.")
+    finish(moved.problems)
+
+
+def _said(answer: "pb.Answer") -> str:
+    return f"{answer.event} (your keywords)" if answer.kind == "keyword" else answer.event or answer.kind
 
 
 def _folders(answer: "pb.Answer") -> str:

@@ -28,9 +28,8 @@ def tag(
     albums = outcome.albums
     if as_json:
         problems = [documents.problem(problem) for problem in outcome.problems]
-        print_json(
-            {"albums": list(map(documents.album, albums)), "problems": problems, "changed": outcome.files_changed}
-        )
+        listed = list(map(documents.album, albums))
+        print_json({"albums": listed, "problems": problems, "changed": outcome.files_changed, "notes": outcome.notes})
     elif albums:
         print(album_table(albums), end="\n\n")
         recognised = f"{sum(bool(album.event) for album in albums):,} of {count(len(albums), 'album')} recognised"
@@ -38,6 +37,8 @@ def tag(
             "nothing was written" if dry_run else f"the sidecars of {count(outcome.files_changed, 'file')} changed"
         )
         print(f"{recognised}; {changed}.")
+        for note in outcome.notes:
+            print(note)
         if erased := sum(album.erased for album in albums):
             print(f"Another program removed our tag from {count(erased, 'file')}. `eventrec label` writes it again.")
         if any(not (album.event or album.stray or album.source == "user") for album in albums):

@@ -63,6 +63,7 @@ def album_table(albums: "Sequence[pb.Album]") -> str:
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]], right: set[int] | None = None) -> str:
     """Plain columns, never wrapped or cut, so that grep works on them. Columns without content are left out."""
+    rows = [list(map(printable, row)) for row in rows]
     used = [column for column in range(len(header)) if any(row[column] for row in rows)]
     widths = {column: max(_width(row[column]) for row in (header, *rows)) for column in used}
 

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, Self, TypeVar
 
 import grpc
 
+from eventrec.client.ids import new_id
 from eventrec.client.launch import START_SECONDS, Launch
 from eventrec.errors import EventrecError, InvalidInput, NotFound, Unavailable
 from eventrec.home import Home, find_home
@@ -35,6 +37,7 @@ class Outcome:
     albums: list[pb.Album] = field(default_factory=list)
     problems: list[pb.Problem] = field(default_factory=list)
     files_changed: int = 0
+    notes: list[str] = field(default_factory=list)
 
 
 class Client:
@@ -58,6 +61,9 @@ class Client:
     def call(
         self, method: "grpc.UnaryUnaryMultiCallable[Request, Response]", request: Request, timeout: float | None = None
     ) -> Response:
+        if isinstance(request, pb.AnswerAlbumRequest | pb.RetractAnswerRequest) and not request.request_id:
+            request = copy(request)
+            request.request_id = new_id()  # the daemon may have stored it, and ended before it could say so
         try:
             try:
                 return method(request, timeout=timeout)
@@ -150,6 +156,8 @@ def _gather(responses: Iterable[pb.TagResponse | pb.UndoResponse], report: Repor
             outcome.problems.append(response.problem)
         elif isinstance(response, pb.TagResponse) and response.HasField("album"):
             outcome.albums.append(response.album)
+        elif isinstance(response, pb.TagResponse) and response.HasField("note"):
+            outcome.notes.append(response.note)
         else:
             outcome.files_changed = response.files_changed
     return outcome

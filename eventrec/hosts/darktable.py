@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from eventrec.files import write_users_file
 from eventrec.hosts.places import (
     Installation,
     eventrec_command,
     find_installations,
     may_leave_sandbox,
     plugin_sources,
-    write_users_file,
 )
 
 INSTALL = "Run “eventrec plugin install darktable”"

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from eventrec.errors import EventrecError
+from eventrec.files import write_users_file
 from eventrec.hosts.digikam_settings import Settings
 from eventrec.hosts.lines import encode
 from eventrec.hosts.places import (
@@ -18,7 +19,6 @@ from eventrec.hosts.places import (
     eventrec_command,
     find_installations,
     plugin_sources,
-    write_users_file,
 )
 
 INSTALL = "Run “eventrec plugin install digikam”"

@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import parse_qs
 
 from eventrec.hosts.digikam_settings import Settings
+from eventrec.mounts import mount_table
 
 _PHOTOS = """
     FROM Images JOIN Albums ON Albums.id = Images.album JOIN AlbumRoots ON AlbumRoots.id = Albums.albumRoot
@@ -68,5 +69,4 @@ def _volumes(identifier: str) -> list[str]:
     fields = parse_qs(identifier.partition("?")[2].replace("+", "%2B"))
     if paths := fields.get("path") or fields.get("mountpath"):
         return paths
-    mounts = os.fsdecode(Path("/proc/self/mounts").read_bytes()).splitlines()
-    return [line.split()[1].replace("\\040", " ") for line in mounts]
+    return list(mount_table())

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from eventrec.errors import EventrecError
-from eventrec.hosts.places import write_users_file
+from eventrec.files import write_users_file
 from eventrec.xmp.digikam import METADATA, READING, SidecarSettings, line_of, span_of
 
 

@@ -20,6 +20,7 @@ from eventrec.hosts.places import eventrec_command
 from eventrec.metadata.embedded import read_embedded
 from eventrec.metadata.packet import Packet, Unparsable
 from eventrec.uris import readable
+from eventrec.wording import count
 from eventrec.xmp.naming import short_name
 from eventrec.xmp.seed import photo_source, seed_of
 

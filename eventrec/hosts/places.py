@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from eventrec.files import write_whole
 from eventrec.home import find_home
 
 _SYSTEM_FLATPAKS = Path("/var/lib/flatpak")
@@ -55,19 +54,6 @@ def eventrec_command() -> list[str]:
     """A host that is started from the desktop has neither the shell's PATH nor its EVENTREC_HOME."""
     home = ["env", f"EVENTREC_HOME={find_home().settings.parent}"] if os.environ.get("EVENTREC_HOME") else []
     return [*home, sys.executable, "-P", "-m", "eventrec"]
-
-
-def write_users_file(path: Path, content: bytes) -> None:
-    """Keeps a link into a dotfiles folder, and the file's permissions: digikamrc may hold a password."""
-    target = path.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    mode = target.stat().st_mode if target.exists() else 0o644
-    mask = os.umask(0o077)
-    try:
-        write_whole(target, content)
-    finally:
-        os.umask(mask)
-    target.chmod(mode)
 
 
 def _xdg(kind: str, default: str) -> Path:

@@ -361,8 +361,11 @@ class TagResponse(_message.Message):
     ALBUM_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
     FILES_CHANGED_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
     files_changed: _builtins.int
     """The last message: the number of files whose sidecars were changed."""
+    note: _builtins.str
+    """A line for people to read, such as why some files have their tag in no sidecar. Nothing went wrong."""
     @_builtins.property
     def progress(self) -> Global___Progress:
         """The work goes on."""
@@ -382,12 +385,13 @@ class TagResponse(_message.Message):
         album: Global___Album | None = ...,
         problem: Global___Problem | None = ...,
         files_changed: _builtins.int = ...,
+        note: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "files_changed", b"files_changed", "item", b"item", "problem", b"problem", "progress", b"progress"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "files_changed", b"files_changed", "item", b"item", "note", b"note", "problem", b"problem", "progress", b"progress"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "files_changed", b"files_changed", "item", b"item", "problem", b"problem", "progress", b"progress"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "files_changed", b"files_changed", "item", b"item", "note", b"note", "problem", b"problem", "progress", b"progress"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_item: _TypeAlias = _typing.Literal["progress", "album", "problem", "files_changed"]  # noqa: Y015
+    _WhichOneofReturnType_item: _TypeAlias = _typing.Literal["progress", "album", "problem", "files_changed", "note"]  # noqa: Y015
     _WhichOneofArgType_item: _TypeAlias = _typing.Literal["item", b"item"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_item) -> _WhichOneofReturnType_item | None: ...
 
@@ -1167,6 +1171,7 @@ class AnswerAlbumRequest(_message.Message):
     TYPICAL_URIS_FIELD_NUMBER: _builtins.int
     IRRELEVANT_URIS_FIELD_NUMBER: _builtins.int
     WAIT_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     event: _builtins.str
     """Confirms or corrects: an event's id or name, or "none" for no event."""
     skip: _builtins.bool
@@ -1175,6 +1180,8 @@ class AnswerAlbumRequest(_message.Message):
     """A photo of the album: it and the later photos become an album of their own."""
     wait: _builtins.bool
     """Return only when the album's sidecars are updated."""
+    request_id: _builtins.str
+    """Up to 64 letters, digits and hyphens, different for each answer. A retry with the same id stores nothing more."""
     @_builtins.property
     def album(self) -> Global___AlbumRef:
         """Required."""
@@ -1202,10 +1209,11 @@ class AnswerAlbumRequest(_message.Message):
         typical_uris: _abc.Iterable[_builtins.str] | None = ...,
         irrelevant_uris: _abc.Iterable[_builtins.str] | None = ...,
         wait: _builtins.bool = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "answer", b"answer", "event", b"event", "join", b"join", "skip", b"skip", "split_at_uri", b"split_at_uri"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "answer", b"answer", "event", b"event", "irrelevant_uris", b"irrelevant_uris", "join", b"join", "skip", b"skip", "split_at_uri", b"split_at_uri", "typical_uris", b"typical_uris", "wait", b"wait"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "answer", b"answer", "event", b"event", "irrelevant_uris", b"irrelevant_uris", "join", b"join", "request_id", b"request_id", "skip", b"skip", "split_at_uri", b"split_at_uri", "typical_uris", b"typical_uris", "wait", b"wait"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_answer: _TypeAlias = _typing.Literal["event", "skip", "split_at_uri", "join"]  # noqa: Y015
     _WhichOneofArgType_answer: _TypeAlias = _typing.Literal["answer", b"answer"]  # noqa: Y015
@@ -1229,9 +1237,9 @@ class Answer(_message.Message):
     id: _builtins.str
     """For RetractAnswer."""
     kind: _builtins.str
-    """"label", "skip", "split" or "join"."""
+    """"label", "skip", "split" or "join"; or "keyword", where the photos' own keywords name the event."""
     event: _builtins.str
-    """For a label: the event's id, or "none"."""
+    """For a label or a keyword: the event's id, or "none"."""
     album_id: _builtins.str
     """The album's id when the answer was given."""
     given: _builtins.str
@@ -1323,19 +1331,23 @@ class RetractAnswerRequest(_message.Message):
 
     ID_FIELD_NUMBER: _builtins.int
     WAIT_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The answer's id."""
     wait: _builtins.bool
     """Return only when the album is judged again and its sidecars are updated."""
+    request_id: _builtins.str
+    """As in AnswerAlbumRequest."""
     def __init__(
         self,
         *,
         id: _builtins.str = ...,
         wait: _builtins.bool = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "wait", b"wait"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "request_id", b"request_id", "wait", b"wait"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1371,19 +1383,31 @@ class TransferResponse(_message.Message):
 
     ANSWERS_FIELD_NUMBER: _builtins.int
     EVENTS_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    PROBLEMS_FIELD_NUMBER: _builtins.int
     answers: _builtins.int
     """Number of answers in the file."""
     events: _builtins.int
     """Number of the user's events in the file."""
+    @_builtins.property
+    def settings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of the settings that were exported, or added to the settings file."""
+
+    @_builtins.property
+    def problems(self) -> _containers.RepeatedCompositeFieldContainer[Global___Problem]:
+        """Only from ImportAnswers: the sidecars that could not be updated."""
+
     def __init__(
         self,
         *,
         answers: _builtins.int = ...,
         events: _builtins.int = ...,
+        settings: _abc.Iterable[_builtins.str] | None = ...,
+        problems: _abc.Iterable[Global___Problem] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "events", b"events"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "events", b"events", "problems", b"problems", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1607,12 +1631,17 @@ class StatusRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    CHECK_FIELD_NUMBER: _builtins.int
+    check: _builtins.bool
+    """Only for GetStatus: first read the whole index and every answer. Damage is then among the notices."""
     def __init__(
         self,
+        *,
+        check: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1671,6 +1700,7 @@ class Status(_message.Message):
     NOTICES_FIELD_NUMBER: _builtins.int
     ADDRESS_FIELD_NUMBER: _builtins.int
     REVISION_FIELD_NUMBER: _builtins.int
+    UNWRITTEN_FIELD_NUMBER: _builtins.int
     pid: _builtins.int
     """The daemon's process id."""
     worker_pid: _builtins.int
@@ -1699,6 +1729,8 @@ class Status(_message.Message):
     """The daemon's gRPC address."""
     revision: _builtins.int
     """The greatest `revision` of any album."""
+    unwritten: _builtins.int
+    """Files whose sidecars could not be written, and are tried again. ListProblems says why. They are not `pending`."""
     @_builtins.property
     def roots(self) -> _containers.RepeatedCompositeFieldContainer[Global___Root]:
         """The watched folders."""
@@ -1731,10 +1763,11 @@ class Status(_message.Message):
         notices: _abc.Iterable[_builtins.str] | None = ...,
         address: _builtins.str = ...,
         revision: _builtins.int = ...,
+        unwritten: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["activity", b"activity"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity", b"activity", "address", b"address", "albums", b"albums", "answers", b"answers", "backbone", b"backbone", "embedded", b"embedded", "notices", b"notices", "paused", b"paused", "pending", b"pending", "photos", b"photos", "pid", b"pid", "revision", b"revision", "roots", b"roots", "runtime", b"runtime", "tag_root", b"tag_root", "version", b"version", "worker_pid", b"worker_pid"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity", b"activity", "address", b"address", "albums", b"albums", "answers", b"answers", "backbone", b"backbone", "embedded", b"embedded", "notices", b"notices", "paused", b"paused", "pending", b"pending", "photos", b"photos", "pid", b"pid", "revision", b"revision", "roots", b"roots", "runtime", b"runtime", "tag_root", b"tag_root", "unwritten", b"unwritten", "version", b"version", "worker_pid", b"worker_pid"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -266,35 +266,37 @@ class EventrecServicer:
         raise NotImplementedError('Method not implemented!')
 
     def AnswerAlbum(self, request, context):
-        """Stores an answer and returns once it is on disk. A retry stores a second, equal answer.
+        """Stores an answer and returns once it is on disk. An answer that repeats the latest one renews that one.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListAnswers(self, request, context):
-        """Lists the stored answers, newest first.
+        """Lists the stored answers, newest first, and then the albums that the user's keywords name.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def RetractAnswer(self, request, context):
-        """Takes an answer back; an earlier answer for the album then holds again. A retry is NOT_FOUND.
+        """Takes an answer back; an earlier answer for the album then holds again. Without a `request_id`, a retry
+        is NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ExportAnswers(self, request, context):
-        """Writes the answers and the user's events to a new JSON file. An existing file is never replaced.
+        """Writes the answers, the user's events and the settings that shape tags to a new JSON file. An existing file is
+        never replaced.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ImportAnswers(self, request, context):
-        """Adds the answers and events of an exported file to the present ones.
+        """Adds the answers, events and settings of an exported file to the present ones.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

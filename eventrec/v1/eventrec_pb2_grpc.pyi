@@ -69,15 +69,19 @@ class EventrecStub:
     ListQuestions: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ListQuestionsRequest, _eventrec_pb2.ListQuestionsResponse]
     """Lists the albums whose answers would teach most, best first."""
     AnswerAlbum: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.AnswerAlbumRequest, _eventrec_pb2.Answer]
-    """Stores an answer and returns once it is on disk. A retry stores a second, equal answer."""
+    """Stores an answer and returns once it is on disk. An answer that repeats the latest one renews that one."""
     ListAnswers: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ListAnswersRequest, _eventrec_pb2.ListAnswersResponse]
-    """Lists the stored answers, newest first."""
+    """Lists the stored answers, newest first, and then the albums that the user's keywords name."""
     RetractAnswer: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.RetractAnswerRequest, _eventrec_pb2.Answer]
-    """Takes an answer back; an earlier answer for the album then holds again. A retry is NOT_FOUND."""
+    """Takes an answer back; an earlier answer for the album then holds again. Without a `request_id`, a retry
+    is NOT_FOUND.
+    """
     ExportAnswers: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.TransferRequest, _eventrec_pb2.TransferResponse]
-    """Writes the answers and the user's events to a new JSON file. An existing file is never replaced."""
+    """Writes the answers, the user's events and the settings that shape tags to a new JSON file. An existing file is
+    never replaced.
+    """
     ImportAnswers: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.TransferRequest, _eventrec_pb2.TransferResponse]
-    """Adds the answers and events of an exported file to the present ones."""
+    """Adds the answers, events and settings of an exported file to the present ones."""
     ListEvents: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ListEventsRequest, _eventrec_pb2.ListEventsResponse]
     """Lists the events, built-in and the user's own, by id."""
     AddEvent: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.AddEventRequest, _eventrec_pb2.Event]
@@ -133,15 +137,19 @@ class EventrecAsyncStub(EventrecStub):
     ListQuestions: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ListQuestionsRequest, _eventrec_pb2.ListQuestionsResponse]  # type: ignore[assignment]
     """Lists the albums whose answers would teach most, best first."""
     AnswerAlbum: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.AnswerAlbumRequest, _eventrec_pb2.Answer]  # type: ignore[assignment]
-    """Stores an answer and returns once it is on disk. A retry stores a second, equal answer."""
+    """Stores an answer and returns once it is on disk. An answer that repeats the latest one renews that one."""
     ListAnswers: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ListAnswersRequest, _eventrec_pb2.ListAnswersResponse]  # type: ignore[assignment]
-    """Lists the stored answers, newest first."""
+    """Lists the stored answers, newest first, and then the albums that the user's keywords name."""
     RetractAnswer: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.RetractAnswerRequest, _eventrec_pb2.Answer]  # type: ignore[assignment]
-    """Takes an answer back; an earlier answer for the album then holds again. A retry is NOT_FOUND."""
+    """Takes an answer back; an earlier answer for the album then holds again. Without a `request_id`, a retry
+    is NOT_FOUND.
+    """
     ExportAnswers: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.TransferRequest, _eventrec_pb2.TransferResponse]  # type: ignore[assignment]
-    """Writes the answers and the user's events to a new JSON file. An existing file is never replaced."""
+    """Writes the answers, the user's events and the settings that shape tags to a new JSON file. An existing file is
+    never replaced.
+    """
     ImportAnswers: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.TransferRequest, _eventrec_pb2.TransferResponse]  # type: ignore[assignment]
-    """Adds the answers and events of an exported file to the present ones."""
+    """Adds the answers, events and settings of an exported file to the present ones."""
     ListEvents: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ListEventsRequest, _eventrec_pb2.ListEventsResponse]  # type: ignore[assignment]
     """Lists the events, built-in and the user's own, by id."""
     AddEvent: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.AddEventRequest, _eventrec_pb2.Event]  # type: ignore[assignment]
@@ -272,7 +280,7 @@ class EventrecServicer(metaclass=_abc_1.ABCMeta):
         request: _eventrec_pb2.AnswerAlbumRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_eventrec_pb2.Answer, _abc.Awaitable[_eventrec_pb2.Answer]]:
-        """Stores an answer and returns once it is on disk. A retry stores a second, equal answer."""
+        """Stores an answer and returns once it is on disk. An answer that repeats the latest one renews that one."""
 
     @_abc_1.abstractmethod
     def ListAnswers(
@@ -280,7 +288,7 @@ class EventrecServicer(metaclass=_abc_1.ABCMeta):
         request: _eventrec_pb2.ListAnswersRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_eventrec_pb2.ListAnswersResponse, _abc.Awaitable[_eventrec_pb2.ListAnswersResponse]]:
-        """Lists the stored answers, newest first."""
+        """Lists the stored answers, newest first, and then the albums that the user's keywords name."""
 
     @_abc_1.abstractmethod
     def RetractAnswer(
@@ -288,7 +296,9 @@ class EventrecServicer(metaclass=_abc_1.ABCMeta):
         request: _eventrec_pb2.RetractAnswerRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_eventrec_pb2.Answer, _abc.Awaitable[_eventrec_pb2.Answer]]:
-        """Takes an answer back; an earlier answer for the album then holds again. A retry is NOT_FOUND."""
+        """Takes an answer back; an earlier answer for the album then holds again. Without a `request_id`, a retry
+        is NOT_FOUND.
+        """
 
     @_abc_1.abstractmethod
     def ExportAnswers(
@@ -296,7 +306,9 @@ class EventrecServicer(metaclass=_abc_1.ABCMeta):
         request: _eventrec_pb2.TransferRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_eventrec_pb2.TransferResponse, _abc.Awaitable[_eventrec_pb2.TransferResponse]]:
-        """Writes the answers and the user's events to a new JSON file. An existing file is never replaced."""
+        """Writes the answers, the user's events and the settings that shape tags to a new JSON file. An existing file is
+        never replaced.
+        """
 
     @_abc_1.abstractmethod
     def ImportAnswers(
@@ -304,7 +316,7 @@ class EventrecServicer(metaclass=_abc_1.ABCMeta):
         request: _eventrec_pb2.TransferRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_eventrec_pb2.TransferResponse, _abc.Awaitable[_eventrec_pb2.TransferResponse]]:
-        """Adds the answers and events of an exported file to the present ones."""
+        """Adds the answers, events and settings of an exported file to the present ones."""
 
     @_abc_1.abstractmethod
     def ListEvents(

@@ -70,7 +70,6 @@ def test_wrong_requests_get_their_status_codes(client):
             client.call(method, request)
 
 
-@pytest.mark.model
 def test_filters_and_pages(library, client):
     photos = [make_album(library / f"a{seed}", seed=seed) for seed in range(5)]  # 11 June, then every ninth day
     client.tag([library])
@@ -95,7 +94,6 @@ def test_filters_and_pages(library, client):
     assert ({count.year for count in counts}, sum(count.photos for count in counts)) == ({2022}, 30)
 
 
-@pytest.mark.model
 def test_recognising_a_list_of_files_changes_nothing(library, client):
     files = [*make_album(library / "a"), library / "missing.jpg"]
     verdict = client.call(client.stub.Recognise, pb.RecogniseRequest(uris=map(uri_of, files)))
@@ -103,7 +101,6 @@ def test_recognising_a_list_of_files_changes_nothing(library, client):
     assert client.albums() == tags_in(library) == []
 
 
-@pytest.mark.model
 def test_follow_streams_progress_and_changes(library, client):
     make_album(library / "a")
     stream, changes = client.stub.Follow(pb.FollowRequest()), []
@@ -125,8 +122,8 @@ def test_follow_streams_progress_and_changes(library, client):
     assert any(change.progress.stage for change in changes)
 
 
-@pytest.mark.model
-def test_a_deadline_stops_the_work_and_an_answer_goes_ahead_of_it(library, client, home):
+def test_a_deadline_stops_the_work_and_an_answer_goes_ahead_of_it(library, client, home, fake_network):
+    fake_network.slow_down()
     make_album(library / "small", seed=1)
     client.tag([library])
     make_album(library / "large", 120)
@@ -143,7 +140,6 @@ def test_a_deadline_stops_the_work_and_an_answer_goes_ahead_of_it(library, clien
     assert sum(response.album.analysed for response in running) == 126
 
 
-@pytest.mark.model
 @pytest.mark.parametrize("language", ["python", "sh"])
 def test_the_documented_examples_run(library, client, tmp_path, language):
     if language == "sh" and not shutil.which("grpcurl"):

@@ -10,7 +10,6 @@ from eventrecd.worker.labels import own_keywords
 from tests.driving import DOTS, run, run_json, snapshot, tags_in, user_sidecar, wait_until_idle, watch
 from tests.pictures import make_album, make_photo
 
-pytestmark = pytest.mark.model
 WEDDING = "Auto Events|Wedding"
 
 
@@ -72,6 +71,7 @@ def test_taking_back_the_only_reason_for_a_tag_leaves_no_sidecar(library, client
     assert tags_in(library) == []
 
 
+@pytest.mark.model
 def test_one_example_teaches_an_event_without_a_description(tmp_path, client):
     for seed in (1, 2):
         make_album(tmp_path / "library" / f"a{seed}", 8, seed, colour="navy")
@@ -184,7 +184,9 @@ def test_an_export_carries_answers_and_events_to_another_home(library, client, t
     monkeypatch.setenv("EVENTREC_HOME", str(tmp_path / "other"))
     try:
         for _ in range(2):
-            assert run_json("answers", "import", tmp_path / "export.json") == {"answers": 1, "events": 2}
+            assert (
+                run_json("answers", "import", tmp_path / "export.json").items() >= {"answers": 1, "events": 2}.items()
+            )
         assert len(run_json("answers")["answers"]) == 1
         assert run_json("tag", library)["albums"][0]["source"] == "user"
         assert tags_in(library) == ["Auto Events|Día de Muertos en casa"] * 6
@@ -204,11 +206,13 @@ def test_an_export_carries_answers_and_events_to_another_home(library, client, t
 )
 def test_a_bad_import_changes_nothing(client, home, tmp_path, content):
     (tmp_path / "bad.json").write_text(content)
+    before = {path: path.read_bytes() for path in home.rglob("*.json")}
     with pytest.raises(InvalidInput, match=r"bad\.json.*Nothing was imported"):
         client.call(client.stub.ImportAnswers, pb.TransferRequest(uri=uri_of(tmp_path / "bad.json")))
-    assert not list(home.rglob("*.json"))
+    assert {path: path.read_bytes() for path in home.rglob("*.json")} == before
 
 
+@pytest.mark.model
 def test_questions_explanations_and_search_on_real_albums(shared, tmp_path, client):
     for name in ("a10", "a13", "a16", "a21", "a38", "a43"):
         shutil.copytree(shared / "albums" / name, tmp_path / "library" / name, copy_function=shutil.copyfile)

@@ -15,10 +15,9 @@ from benchmarks.soak import soak
 from eventrec.client.api import Client
 from eventrec.client.launch import is_listening
 from eventrec.home import find_home
-from eventrecd.children import Failure
-from eventrecd.store.index import MIGRATIONS, create_or_migrate
-from eventrecd.worker.lanes import CRASHED, HUNG, Lanes
-from tests.driving import DOTS, EVENTREC, run, run_json, tags_in, wait_for, wait_until_idle, watch
+from eventrec.processes import CRASHED, HUNG, Failure, ProcessPool
+from eventrecd.store.database import MIGRATIONS, create_or_migrate
+from tests.driving import DOTS, EVENTREC, destroy_page, run, run_json, tags_in, wait_for, wait_until_idle, watch
 from tests.pictures import make_album
 
 
@@ -88,37 +87,31 @@ def test_a_newer_index_is_refused_and_left_alone(home):
 
 def test_migrations_keep_the_content_and_a_failed_one_changes_nothing(tmp_path):
     path, good, bad = tmp_path / "index.db", tmp_path / "good.sql", tmp_path / "bad.sql"
-    good.write_text("ALTER TABLE marks ADD COLUMN note TEXT DEFAULT 'new'")
-    bad.write_text("DELETE FROM marks; nonsense")
+    good.write_text("ALTER TABLE checkpoints ADD COLUMN note TEXT DEFAULT 'new'")
+    bad.write_text("DELETE FROM checkpoints; nonsense")
     create_or_migrate(path)
     with closing(sqlite3.connect(path, isolation_level=None)) as index:
-        index.execute("INSERT INTO marks VALUES ('a', 'b')")
+        index.execute("INSERT INTO checkpoints VALUES ('a', 'b')")
         with pytest.raises(sqlite3.Error):
             create_or_migrate(path, [*MIGRATIONS, good, bad])
-        assert index.execute("SELECT * FROM marks").fetchall() == [("a", "b", "new")]
+        assert index.execute("SELECT * FROM checkpoints").fetchall() == [("a", "b", "new")]
         assert index.execute("PRAGMA user_version").fetchone() == (len(MIGRATIONS) + 1,)
 
 
-@pytest.mark.model
 def test_damage_deep_in_the_index_is_repaired_without_losing_answers(library, client):
     make_album(library / "a", seed=1)
     make_album(library / "b", seed=2)
     watch(client, library)
     client.label(library / "a", "none")
     run("stop")
-    with closing(sqlite3.connect(client.home.index_file)) as index:
-        (page,) = index.execute("SELECT rootpage FROM sqlite_master WHERE name = 'albums'").fetchone()
-        index.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # or a sound copy of the page may remain in the log
-    with open(client.home.index_file, "r+b") as file:
-        file.seek((page - 1) * 16384)
-        file.write(b"\xff" * 16384)
+    destroy_page(client.home.index_file, "albums")
     wait_until_idle(client)
     assert [album.source for album in client.albums()] == ["model", "user"]
     assert Path(f"{client.home.index_file}.damaged").exists()
 
 
-@pytest.mark.model
-def test_a_killed_worker_costs_the_client_nothing(library, client):
+def test_a_killed_worker_costs_the_client_nothing(library, client, fake_network):
+    fake_network.slow_down()
     make_album(library / "a", 60)
     killed = []
 
@@ -131,22 +124,21 @@ def test_a_killed_worker_costs_the_client_nothing(library, client):
     assert tags_in(library) == [DOTS] * 60
 
 
-@pytest.mark.model
 def test_a_short_soak_ends_like_a_clean_run(tmp_path):
     assert soak(tmp_path, kills=6, seed=1) == []
 
 
 def test_a_crash_or_a_hang_costs_only_its_own_item():
-    lanes = Lanes(2, hang_seconds=3)
+    pool = ProcessPool(2, hang_seconds=3)
     programs = ["1", "__import__('os').abort()", "3", "__import__('time').sleep(600)", "1 / 0", "6"]
-    results = [result for _, result in lanes.map(eval, programs, lambda code: (code,), check=lambda: None, batch=3)]
+    results = [result for _, result in pool.map(eval, programs, lambda code: (code,), check=lambda: None, batch=3)]
     assert results[:4] == [1, Failure(CRASHED), 3, Failure(HUNG)]
     assert isinstance(results[4], Failure)
     assert results[5] == 6
 
 
-@pytest.mark.model
 @pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+@pytest.mark.model
 def test_a_prepared_product_attempts_no_connection(library, client, tmp_path):
     make_album(library / "first", seed=1)
     client.tag([library])

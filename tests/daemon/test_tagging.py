@@ -26,9 +26,8 @@ from tests.driving import (
 from tests.photos.pictures import box
 from tests.pictures import make_album, make_photo
 
-pytestmark = pytest.mark.model
 
-
+@pytest.mark.model
 def test_tag_writes_once_and_undo_restores_everything(library, client):
     photos = make_album(library / "a", 8)
     user_sidecar(photos[0], "Grandma")
@@ -52,6 +51,7 @@ def test_tag_writes_once_and_undo_restores_everything(library, client):
     assert tags_in(library) == [DOTS] * 8
 
 
+@pytest.mark.model
 def test_sample_albums_are_recognised(shared, tmp_path, home):
     library = writable_copy(shared / "albums", tmp_path / "albums")
     albums = {os.path.basename(album["folders"][0]): album for album in run_json("tag", library)["albums"]}
@@ -79,6 +79,7 @@ def test_every_sample_format_is_analysed_or_reported(shared, tmp_path, client):
     assert sum(album.photos for album in outcome.albums) == len(list(shared.glob("formats/*"))) - 3  # and one video
 
 
+@pytest.mark.model
 def test_blank_pictures_get_no_tag(tmp_path, client):
     (tmp_path / "blank").mkdir()
     for shade in range(0, 255, 30):
@@ -188,12 +189,13 @@ def test_odd_names_stay_names(library):
     assert tags_in(library) == []
 
 
-def test_a_live_photo_is_one_shot_and_both_files_are_tagged(library, client):
+def test_a_live_photo_is_one_shot_and_its_clip_is_tagged_through_the_host(library, client):
     photos = make_album(library / "a")
     photos[0].with_suffix(".mov").write_bytes(box(b"ftyp", b"qt  ") + box(b"moov") + box(b"mdat", bytes(99)))
-    (album,) = client.tag([library]).albums
-    assert album.photos == 6
-    assert tags_in(library) == [DOTS] * 7
+    outcome = client.tag([library])
+    assert ([album.photos for album in outcome.albums], outcome.problems) == ([6], [])
+    assert [note[:21] for note in outcome.notes] == ["1 file got no sidecar"]
+    assert (tags_in(library), client.photo(photos[0].with_suffix(".mov")).tag) == ([DOTS] * 6, DOTS)
 
 
 def test_a_camera_roll_is_split_and_additions_touch_only_their_album(library, client):
@@ -222,7 +224,8 @@ def test_undo_needs_no_index_and_finds_orphaned_sidecars(library, client, home):
     assert tags_in(library) == []
 
 
-def test_ctrl_c_stops_the_work_and_a_second_run_carries_on(library, client, home):
+def test_ctrl_c_stops_the_work_and_a_second_run_carries_on(library, client, home, fake_network):
+    fake_network.slow_down()
     make_album(library / "a", 150)
     command = subprocess.Popen([EVENTREC, "tag", "--complete", library], stderr=subprocess.PIPE, text=True)
     wait_for(lambda: embeddings_ever(home))
@@ -247,13 +250,14 @@ def test_changed_settings_reach_the_sidecars(library, client, home):
     for settings, expected in (
         ('tag_root = "Robot|Anlässe"', ["Robot|Anlässe|Dots"] * 6),
         ('disabled_events = ["dots"]', []),
-        ("", [DOTS] * 6),
+        ("# the defaults", [DOTS] * 6),
     ):
         (home / "settings.toml").write_text(settings)
         wait_until_idle(client)
         assert tags_in(library) == expected
 
 
+@pytest.mark.model
 def test_a_cnn_tags_end_to_end_with_embeddings_of_its_own(shared, tmp_path, client, home):
     library = writable_copy(shared / "albums" / "a46", tmp_path / "a")
     assert client.tag([library], complete=True).albums[0].event == "concert"

@@ -7,6 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from eventrec.mounts import mount_table
 from eventrec.photos.walk import Exclusions
 from eventrec.uris import path_of, uri_of
 from eventrec.v1 import eventrec_pb2 as pb
@@ -26,7 +27,6 @@ from tests.driving import (
 )
 from tests.pictures import make_album, make_photo
 
-pytestmark = pytest.mark.model
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs inotify")
 
 
@@ -219,7 +219,8 @@ def test_network_mounts_are_recognised_above_and_below_the_root(tmp_path):
         "/dev/a / ext4 rw 0 0\n//nas/p /mnt/My\\040NAS cifs rw 0 0\n/dev/b /mnt/My\\040NAS/disk ext4 rw 0 0\n"
     )
     kinds = [
-        hints.silent_filesystem(root, mounts) for root in ("/mnt/My NAS/2022", "/mnt", "/mnt/My NAS/disk", "/home")
+        hints.silent_filesystem(root, mount_table(mounts))
+        for root in ("/mnt/My NAS/2022", "/mnt", "/mnt/My NAS/disk", "/home")
     ]
     assert kinds == ["cifs", "cifs", None, None]
 

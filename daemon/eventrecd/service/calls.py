@@ -11,8 +11,7 @@ import grpc
 from eventrec.errors import EventrecError, InvalidInput, NotFound
 from eventrec.uris import path_of, readable
 from eventrecd.daemon import Daemon
-from eventrecd.store.index import is_damage
-from eventrecd.store.lookups import canonical
+from eventrecd.lookups import canonical
 
 log = logging.getLogger(__name__)
 Handler = Callable[[Daemon, Any], Any]
@@ -77,9 +76,8 @@ def _begin(daemon: Daemon) -> None:
 def _status_of(daemon: Daemon, error: Exception) -> tuple[grpc.StatusCode, str]:
     if isinstance(error, EventrecError):
         return _CODES.get(type(error), grpc.StatusCode.FAILED_PRECONDITION), readable(str(error))[:2000]
-    if is_damage(error):
-        daemon.rebuild_index()
-        return grpc.StatusCode.UNAVAILABLE, readable(daemon.notices["index"])
+    if notice := daemon.recover_from(error):
+        return grpc.StatusCode.UNAVAILABLE, readable(notice)
     if isinstance(error, OSError):
         return grpc.StatusCode.FAILED_PRECONDITION, readable(
             f"{error}. Check the path, its permissions and free space."

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import replace
 
 from eventrec.errors import InvalidInput, NotFound
 from eventrec.recognition.catalogue import NO_EVENT, Catalogue, Event, load_catalogue
@@ -11,17 +10,16 @@ from eventrec.settings import suggestion
 from eventrec.tags import check_level
 from eventrec.v1 import eventrec_pb2 as pb
 from eventrecd.daemon import Daemon
-from eventrecd.jobs import Apply
+from eventrecd.intent.choices import EventChoice
 from eventrecd.service.messages import problem_message
 from eventrecd.service.pages import page_of
-from eventrecd.store.choices import EventChoice
 
 LONGEST_NAME = 100
 LONGEST_DESCRIPTION, MOST_DESCRIPTIONS = 1000, 100
 
 
 def list_events(daemon: Daemon, request: pb.ListEventsRequest) -> pb.ListEventsResponse:
-    catalogue = daemon.catalogue
+    catalogue = daemon.intent.catalogue
     page, token = page_of(sorted(catalogue.events + catalogue.disabled, key=lambda event: event.id), request.page)
     return pb.ListEventsResponse(events=[_message(catalogue, event) for event in page], next_page_token=token)
 
@@ -31,22 +29,23 @@ async def add_event(daemon: Daemon, request: pb.AddEventRequest) -> pb.Event:
     event_id = _id_from(given)
     # "first-day-of-school" is an id, from which a name is made. Anything else is already the name.
     name = request.name or (given.replace("-", " ").capitalize() if given == event_id else given)
-    if event_id in daemon.catalogue.columns:
+    if event_id in daemon.intent.catalogue.columns:
         raise InvalidInput(
             f"There is already an event {event_id!r}. Use `eventrec events describe`, `rename` or `enable`."
         )
-    return await _change(daemon, event_id, EventChoice(name, tuple(request.descriptions)))
+    return await _change(daemon, event_id, EventChoice(name, tuple(request.descriptions)), is_named=True)
 
 
 async def update_event(daemon: Daemon, request: pb.UpdateEventRequest) -> pb.Event:
     event = _event(daemon, request.id)
-    choice = daemon.choices.events.get(event.id, EventChoice(event.name))
+    choice = daemon.intent.choices.events.get(event.id, EventChoice(event.name))
     if request.HasField("disabled"):
         if not request.disabled and event.id in daemon.settings.disabled_events:
             raise InvalidInput(f"Take {event.id!r} out of disabled_events in {daemon.home.settings} to enable it.")
         choice = choice._replace(disabled=request.disabled)
     descriptions = tuple(request.descriptions) or choice.descriptions
-    return await _change(daemon, event.id, choice._replace(name=request.name or choice.name, descriptions=descriptions))
+    choice = choice._replace(name=request.name or choice.name, descriptions=descriptions)
+    return await _change(daemon, event.id, choice, is_named=bool(request.name))
 
 
 async def remove_event(daemon: Daemon, request: pb.RemoveEventRequest) -> pb.Event:
@@ -55,16 +54,15 @@ async def remove_event(daemon: Daemon, request: pb.RemoveEventRequest) -> pb.Eve
         return await update_event(daemon, pb.UpdateEventRequest(id=event.id, disabled=True))
     if event.id in daemon.settings.disabled_events:
         raise InvalidInput(f"Take {event.id!r} out of disabled_events in {daemon.home.settings} first.")
-    removed = _message(daemon.catalogue, event)
-    others = {event_id: choice for event_id, choice in daemon.choices.events.items() if event_id != event.id}
-    daemon.choose(replace(daemon.choices, events=others))
-    removed.problems.extend(map(problem_message, await daemon.apply(Apply())))
+    removed = _message(daemon.intent.catalogue, event)
+    choice = EventChoice(event.name, removed=True)
+    removed.problems.extend(await _say(daemon, event.id, choice, is_named=True))
     return removed
 
 
 def event_id_of(daemon: Daemon, text: str) -> str:
     """The id of the event, or of no event, that an id or a name stands for."""
-    classes, wanted = daemon.catalogue.classes, _id_from(text)
+    classes, wanted = daemon.intent.catalogue.classes, _id_from(text)
     for event in (
         *(each for each in classes if each.id == wanted),
         *(each for each in classes if _id_from(each.name) == wanted),
@@ -91,22 +89,31 @@ def checked(catalogue: Catalogue, event_id: str, choice: EventChoice) -> EventCh
 def _descriptions(texts: Sequence[str]) -> tuple[str, ...]:
     if len(texts) > MOST_DESCRIPTIONS or any(len(text) > LONGEST_DESCRIPTION for text in texts):
         raise InvalidInput(f"Give at most {MOST_DESCRIPTIONS} descriptions, each a sentence on what a photo shows.")
-    return tuple(filter(None, map(str.strip, texts)))
+    return tuple(filter(None, (" ".join(text.split()) for text in texts)))
 
 
-async def _change(daemon: Daemon, event_id: str, choice: EventChoice) -> pb.Event:
-    choice = checked(daemon.catalogue, event_id, choice)
-    daemon.choose(replace(daemon.choices, events=daemon.choices.events | {event_id: choice}))
-    changed = _message(daemon.catalogue, _event(daemon, event_id))
-    changed.problems.extend(map(problem_message, await daemon.apply(Apply())))
+async def _change(daemon: Daemon, event_id: str, choice: EventChoice, *, is_named: bool) -> pb.Event:
+    problems = await _say(daemon, event_id, checked(daemon.intent.catalogue, event_id, choice), is_named=is_named)
+    changed = _message(daemon.intent.catalogue, _event(daemon, event_id))
+    changed.problems.extend(problems)
     return changed
+
+
+async def _say(daemon: Daemon, event_id: str, choice: EventChoice, *, is_named: bool) -> list[pb.Problem]:
+    def say() -> None:
+        named = daemon.store.next_order() if is_named else choice.named
+        daemon.choose(daemon.intent.choices.with_event(event_id, choice._replace(named=named)))
+
+    await daemon.require_settings()
+    say()
+    return list(map(problem_message, await daemon.apply(repeat=say if is_named else None)))
 
 
 def _event(daemon: Daemon, text: str) -> Event:
     event_id = event_id_of(daemon, text)
     if event_id == NO_EVENT:
         raise InvalidInput("'none' stands for no event, and cannot be changed.")
-    return daemon.catalogue.classes[daemon.catalogue.columns[event_id]]
+    return daemon.intent.catalogue.classes[daemon.intent.catalogue.columns[event_id]]
 
 
 def _id_from(text: str) -> str:

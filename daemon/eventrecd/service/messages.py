@@ -1,7 +1,6 @@
 """Rows and results as the API's messages."""
 
 import json
-import sqlite3
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -9,54 +8,50 @@ from eventrec.progress import Progress
 from eventrec.recognition.catalogue import Catalogue
 from eventrec.uris import readable, uri_of
 from eventrec.v1 import eventrec_pb2 as pb
-from eventrec.xmp.tag import Tag
 from eventrecd.daemon import Daemon
+from eventrecd.intent.answers import LABEL
+from eventrecd.intent.snapshot import Intent
 from eventrecd.jobs import Explained
-from eventrecd.store.index import Row, file_path
-from eventrecd.store.lookups import Problem
-from eventrecd.store.times import as_text
+from eventrecd.lookups import Problem
+from eventrecd.store.albums import AlbumRow, time_as_text
+from eventrecd.store.files import FileRow
+from eventrecd.store.stamps import from_lines
 
 
-def album_message(daemon: Daemon, album: Row) -> pb.Album:
+def album_message(daemon: Daemon, album: AlbumRow) -> pb.Album:
     """The message may be shared, so it must not be changed."""
-    if (answer := daemon.unapplied.get(album["id"])) and answer.event:  # it holds from the moment that it is stored
-        name = daemon.catalogue.names.get(answer.event)
-        tag = name and Tag(daemon.settings.tag_root, name).path
-        album = dict(album) | {"label": answer.event, "event": name and answer.event, "tag": tag}
-    if isinstance(album, sqlite3.Row):
-        return _remembered_album(daemon, album, daemon.catalogue_number)
-    return _album(daemon, album)
+    intent = daemon.intent
+    if (answer := daemon.unapplied.get(album.id)) and answer.kind == LABEL:  # it holds from the moment it is stored
+        tag = intent.tag_of(answer.event)
+        album = album._replace(label=answer.event, event=answer.event if tag else None, tag=tag)
+    return _album(album, intent)
 
 
 @lru_cache(maxsize=4096)
-def _remembered_album(daemon: Daemon, album: sqlite3.Row, catalogue_number: int) -> pb.Album:
+def _album(album: AlbumRow, intent: Intent) -> pb.Album:
     """Making these messages is most of the cost of a list."""
-    return _album(daemon, album)
-
-
-def _album(daemon: Daemon, album: Row) -> pb.Album:
     return pb.Album(
-        id=album["id"],
-        folder_uris=album["folder_uris"].split(),
-        photos=album["photos"],
-        analysed=album["analysed"],
-        start=album["start"],
-        end=album["end"],
-        event=album["event"],
-        tag=album["tag"],
-        confidence=1 if album["label"] else album["confidence"],
-        source="user" if album["label"] else "model",
-        candidates=candidate_messages(daemon.catalogue, json.loads(album["candidates"])),
-        cover=pb.PhotoRef(id=album["cover_id"], uri=album["cover_uri"]) if album["cover_id"] else None,
-        revision=album["revision"],
-        stray=bool(album["stray"]),
-        erased=album["erased"],
+        id=album.id,
+        folder_uris=album.folder_uris.split(),
+        photos=album.photos,
+        analysed=album.analysed,
+        start=album.start,
+        end=album.end,
+        event=album.event or "",
+        tag=album.tag or "",
+        confidence=1 if album.label else album.confidence,
+        source="user" if album.label else "model",
+        candidates=candidate_messages(intent.catalogue, json.loads(album.candidates)),
+        cover=pb.PhotoRef(id=album.cover_id, uri=album.cover_uri or "") if album.cover_id else None,
+        revision=album.revision,
+        stray=bool(album.stray),
+        erased=album.erased,
     )
 
 
 def album_by_id(daemon: Daemon, album_id: str) -> pb.Album | None:
-    row = daemon.index.row("SELECT * FROM albums WHERE id = ?", album_id)
-    return album_message(daemon, row) if row else None
+    album = daemon.index.albums.get(album_id)
+    return album_message(daemon, album) if album else None
 
 
 def candidate_messages(catalogue: Catalogue, candidates: Iterable[tuple[str, float]]) -> list[pb.Candidate]:
@@ -68,17 +63,17 @@ def candidate_messages(catalogue: Catalogue, candidates: Iterable[tuple[str, flo
     ]
 
 
-def photo_message(file: sqlite3.Row) -> pb.Photo:
+def photo_message(daemon: Daemon, file: FileRow, album: AlbumRow | None) -> pb.Photo:
     return pb.Photo(
-        id=file["id"],
-        uri=uri_of(file_path(file)),
-        album_id=file["album_id"],
-        event=file["event"],
-        tag=file["due"],
-        taken=as_text(file["taken"]),
-        primary=bool(file["is_primary"]),
-        analysed=bool(file["analysed"]),
-        erased=bool(file["erased"]),
+        id=file.id,
+        uri=uri_of(file.path),
+        album_id=file.album_id or "",
+        event=(album.event if album else None) or "",
+        tag=next(iter(from_lines(file.due)), ""),
+        taken=time_as_text(file.taken),
+        primary=bool(file.is_primary),
+        analysed=daemon.index.embeddings.has(file.fingerprint),
+        erased=bool(file.erased),
     )
 
 
@@ -86,7 +81,7 @@ def explanation_message(daemon: Daemon, explained: Explained) -> pb.Explanation:
     guesses = [
         pb.Guess(candidate=candidate, objects=guess.objects, scenes=guess.scenes, hints=guess.hints)
         for guess in explained.guesses
-        for candidate in candidate_messages(daemon.catalogue, [(guess.event, guess.probability)])
+        for candidate in candidate_messages(daemon.intent.catalogue, [(guess.event, guess.probability)])
     ]
     telling = [pb.PhotoRef(id=file_id, uri=uri_of(path)) for file_id, path in explained.telling]
     return pb.Explanation(album=album_by_id(daemon, explained.album_id), guesses=guesses, telling=telling)

@@ -10,7 +10,7 @@ from grpc_reflection.v1alpha import reflection
 from eventrec.v1 import eventrec_pb2 as pb
 from eventrec.v1.eventrec_pb2_grpc import add_EventrecServicer_to_server
 from eventrecd.daemon import Daemon
-from eventrecd.service import control, events, learning, library, tagging
+from eventrecd.service import answers, backups, control, events, library, questions, tagging
 from eventrecd.service.calls import Handler, serve
 
 SERVICE = pb.DESCRIPTOR.services_by_name["Eventrec"].full_name
@@ -26,12 +26,12 @@ HANDLERS: dict[str, Handler] = {
     "GetPhoto": library.get_photo,
     "Search": library.search,
     "ListProblems": library.list_problems,
-    "ListQuestions": learning.list_questions,
-    "AnswerAlbum": learning.answer_album,
-    "ListAnswers": learning.list_answers,
-    "RetractAnswer": learning.retract_answer,
-    "ExportAnswers": learning.export_answers,
-    "ImportAnswers": learning.import_answers,
+    "ListQuestions": questions.list_questions,
+    "AnswerAlbum": answers.answer_album,
+    "ListAnswers": answers.list_answers,
+    "RetractAnswer": answers.retract_answer,
+    "ExportAnswers": backups.export_answers,
+    "ImportAnswers": backups.import_answers,
     "ListEvents": events.list_events,
     "AddEvent": events.add_event,
     "UpdateEvent": events.update_event,
@@ -40,7 +40,7 @@ HANDLERS: dict[str, Handler] = {
     "Unwatch": control.unwatch,
     "Pause": control.pause,
     "Resume": control.resume,
-    "GetStatus": control.get_status,
+    "GetStatus": control.check_and_get_status,
     "Follow": control.follow,
     "Stop": control.stop,
 }

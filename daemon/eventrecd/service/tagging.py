@@ -1,66 +1,111 @@
 """The calls that recognise photos and write or remove tags."""
 
-import json
+import asyncio
 import os
-import time
-from collections.abc import AsyncIterator, Sequence
-from dataclasses import replace
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Sequence
+from contextlib import aclosing
+from typing import Any
 
 from eventrec.errors import InvalidInput
+from eventrec.progress import Progress, Report
 from eventrec.recognition.methods import DEFAULT_METHOD, METHODS
 from eventrec.v1 import eventrec_pb2 as pb
+from eventrec.wording import count
 from eventrecd import jobs
 from eventrecd.daemon import Daemon
-from eventrecd.jobs import Priority
+from eventrecd.jobs import Done, Priority
+from eventrecd.lookups import Problem
 from eventrecd.service.calls import paths_in
 from eventrecd.service.messages import album_message, candidate_messages, problem_message, progress_message
-from eventrecd.service.running import Running
-from eventrecd.store.choices import latest_covering
-from eventrecd.store.lookups import Problem
+from eventrecd.store.albums import AlbumFilter, Where
 
 
 async def tag(daemon: Daemon, request: pb.TagRequest) -> AsyncIterator[pb.TagResponse]:
     paths, problems = _existing(daemon, request.uris)
-    job = jobs.Tag(paths, time.time(), request.dry_run, request.complete, _method(request.method))
-    with Running(daemon, job) as running:
-        async for progress in running:
-            yield pb.TagResponse(progress=progress_message(progress))
-    done = running.result()
-    if paths and not job.dry_run:
-        if (undone := _undone_outside(daemon, paths)) != daemon.choices.undone:
-            daemon.choose(replace(daemon.choices, undone=undone))
+    job = jobs.Tag(paths, request.dry_run, request.complete, _method(request.method))
+
+    async def work(report: Report) -> Done:
+        if paths and not job.dry_run:
+            await _note_request(daemon, paths, report)
+        done: Done = await daemon.run(job, Priority.CLIENT, report)
+        return done
+
+    async with aclosing(_followed(work)) as steps:
+        async for step in steps:
+            if isinstance(step, Progress):
+                yield pb.TagResponse(progress=progress_message(step))
+    assert isinstance(step, Done)
+    if job.dry_run:
+        daemon.catch_up_if_behind()  # it may have found new photos in a watched folder before the watch did
+    else:
         daemon.catch_up()  # keywords found here can teach something about other albums
-    query = "SELECT * FROM albums WHERE id IN (SELECT value FROM json_each(?)) ORDER BY sort_key DESC"
-    for album in daemon.index.rows(query, json.dumps(list(done.albums))):
-        yield pb.TagResponse(album=album_message(daemon, dict(album) | done.albums[album["id"]]))
-    for problem in problems + done.problems:
+    previews = {album.id: album for album in step.previews}
+    for album in daemon.index.albums.find(AlbumFilter(Where(ids=step.albums))):
+        yield pb.TagResponse(album=album_message(daemon, previews.get(album.id, album)))
+    for reason, files in sorted(daemon.index.files.count_withheld(step.albums).items()):
+        yield pb.TagResponse(note=f"{count(files, 'file')} got no sidecar. {reason}")
+    for problem in problems + step.problems:
         yield pb.TagResponse(problem=problem_message(problem))
-    yield pb.TagResponse(files_changed=done.files_changed)
+    yield pb.TagResponse(files_changed=step.files_changed)
 
 
 async def undo(daemon: Daemon, request: pb.UndoRequest) -> AsyncIterator[pb.UndoResponse]:
+    await daemon.require_settings()
     paths, problems = _existing(daemon, request.uris)
-    job = jobs.Undo(paths, time.time())
-    daemon.choose(replace(daemon.choices, undone=_undone_outside(daemon, paths) | dict.fromkeys(paths, job.asked_at)))
-    with Running(daemon, job) as running:
-        async for progress in running:
-            yield pb.UndoResponse(progress=progress_message(progress))
-    done = running.result()
-    for problem in problems + done.problems:
+    job = jobs.Undo(paths, daemon.store.next_order())
+    daemon.choose(daemon.intent.choices.with_undo(paths, job.order))
+    async with aclosing(_followed(lambda report: daemon.run(job, Priority.CLIENT, report))) as steps:
+        async for step in steps:
+            if isinstance(step, Progress):
+                yield pb.UndoResponse(progress=progress_message(step))
+    assert isinstance(step, Done)
+    daemon.catch_up_if_behind()
+    for problem in problems + step.problems:
         yield pb.UndoResponse(problem=problem_message(problem))
-    yield pb.UndoResponse(files_changed=done.files_changed)
+    yield pb.UndoResponse(files_changed=step.files_changed)
 
 
 async def recognise(daemon: Daemon, request: pb.RecogniseRequest) -> pb.RecogniseResponse:
     job = jobs.Recognise(paths_in(daemon, request.uris), _method(request.method))
-    verdict, problems = await daemon.run(job, Priority.QUICK)
+    verdict, analysed, problems = await daemon.run(job, Priority.QUICK)
     return pb.RecogniseResponse(
-        event=verdict["guess"],
-        confidence=verdict["confidence"],
-        candidates=candidate_messages(daemon.catalogue, json.loads(verdict["candidates"])),
-        analysed=verdict["analysed"],
+        event=verdict.event,
+        confidence=verdict.confidence,
+        candidates=candidate_messages(daemon.intent.catalogue, verdict.candidates),
+        analysed=analysed,
         problems=map(problem_message, problems),
     )
+
+
+async def _note_request(daemon: Daemon, paths: Sequence[str], report: Report) -> None:
+    """A photo stands for its album, which must be found before the request can be stored."""
+    await daemon.require_settings()
+    photos = tuple(filter(os.path.isfile, paths))
+    album_ids = await daemon.run(jobs.FindAlbums(photos), Priority.CLIENT, report) if photos else []
+    folders = sorted(set(paths).difference(photos))
+    daemon.choose(daemon.intent.choices.with_tag(folders, album_ids, daemon.store.next_order()))
+
+
+async def _followed(work: Callable[[Report], Coroutine[Any, Any, Done]]) -> AsyncGenerator[Progress | Done, None]:
+    """The work's progress, and last its outcome. Closing this early cancels the work."""
+    unread: dict[str, Progress] = {}  # only the latest of each stage, so a slow reader costs no memory
+    changed = asyncio.Event()
+
+    def report(progress: Progress) -> None:
+        unread[progress.stage] = progress
+        changed.set()
+
+    task = asyncio.create_task(work(report))
+    task.add_done_callback(lambda _: changed.set())
+    try:
+        while not task.done():
+            await changed.wait()
+            changed.clear()
+            while unread:
+                yield unread.pop(next(iter(unread)))
+        yield task.result()
+    finally:
+        task.cancel()
 
 
 def _existing(daemon: Daemon, uris: Sequence[str]) -> tuple[tuple[str, ...], list[Problem]]:
@@ -73,11 +118,6 @@ def _existing(daemon: Daemon, uris: Sequence[str]) -> tuple[tuple[str, ...], lis
         except OSError as error:
             problems.append(Problem(path, f"{error.strerror}. Check the path, and that its drive is mounted."))
     return tuple(paths), problems
-
-
-def _undone_outside(daemon: Daemon, paths: Sequence[str]) -> dict[str, float]:
-    tops = dict.fromkeys(paths, 1.0)
-    return {path: at for path, at in daemon.choices.undone.items() if not latest_covering(tops, path)}
 
 
 def _method(name: str) -> str:

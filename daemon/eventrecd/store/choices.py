@@ -1,53 +1,35 @@
-"""What the user has chosen by command: their events, the watched folders, and where tags were undone."""
+"""The file that holds the user's events, and where they have asked for tags."""
 
-import os
-from dataclasses import asdict, dataclass, field
+import secrets
+from dataclasses import fields
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from eventrec.files import write_whole
-from eventrec.recognition.catalogue import Catalogue, Event, load_catalogue
-from eventrec.settings import Settings
+from eventrecd.intent.answers import LAST_ORDER
+from eventrecd.intent.choices import Choices, EventChoice
 from eventrecd.store.documents import BadDocument, document_bytes, read_document
 
 FILE = "choices.json"
 
 
-class EventChoice(NamedTuple):
-    """An event of the user's own, or their changes to a built-in one."""
-
-    name: str
-    descriptions: tuple[str, ...] = ()
-    disabled: bool = False
-
-
-@dataclass(frozen=True)
-class Choices:
-    events: dict[str, EventChoice] = field(default_factory=dict)
-    watched: dict[str, float] = field(default_factory=dict)
-    """Each root, and since when."""
-    undone: dict[str, float] = field(default_factory=dict)
-    """Each path given to undo, and when. It holds back the tags of photos that arrive there later, too."""
-    paused: bool = False
-
-    def catalogue(self, settings: Settings) -> Catalogue:
-        own = [Event(event_id, choice.name, choice.descriptions) for event_id, choice in sorted(self.events.items())]
-        disabled = {event_id for event_id, choice in self.events.items() if choice.disabled}
-        return load_catalogue().customised(own, {*disabled, *settings.disabled_events})
-
-    def save(self, data: Path) -> None:
-        events = {event_id: choice._asdict() for event_id, choice in self.events.items()}
-        write_whole(data / FILE, document_bytes(**asdict(self) | {"events": events}))
-
-
 def load_choices(data: Path) -> Choices:
     try:
         stored = read_document(data / FILE)
-        return Choices(events_from_json(stored["events"]), stored["watched"], stored["undone"], stored["paused"])
+        if stored.pop("format") == 1:
+            stored = _from_format_1(stored)
+        stored["events"] = events_from_json(stored["events"])
+        return Choices(**stored)
     except FileNotFoundError:
-        return Choices()
-    except (KeyError, ValueError) as error:
+        return Choices(_new_installation())
+    except (KeyError, ValueError, TypeError, AttributeError) as error:
         raise BadDocument(f"{data / FILE} is incomplete ({error}). Correct it, or restore it from a backup.") from error
+
+
+def save_choices(data: Path, choices: Choices) -> None:
+    content = {field.name: getattr(choices, field.name) for field in fields(choices)}
+    events = {event_id: choice._asdict() for event_id, choice in choices.events.items()}
+    write_whole(data / FILE, document_bytes(**content | {"events": events}))
 
 
 def events_from_json(events: object) -> dict[str, EventChoice]:
@@ -55,24 +37,33 @@ def events_from_json(events: object) -> dict[str, EventChoice]:
     if not isinstance(events, dict):
         raise ValueError('"events" is not a table of events by id')
     choices = {}
-    for event_id, fields in events.items():
-        match {"descriptions": [], "disabled": False} | (fields if isinstance(fields, dict) else {}):
-            case {"name": str(name), "descriptions": list(texts), "disabled": bool(disabled)} if all(
-                isinstance(text, str) for text in texts
-            ):
-                choices[event_id] = EventChoice(name, tuple(texts), disabled)
+    for event_id, given in events.items():
+        # Format 1 has no orders. Its names are later than the built-in ones, and earlier than all others.
+        defaults = {"descriptions": [], "disabled": False, "named": 1, "removed": False}
+        match defaults | (given if isinstance(given, dict) else {}):
+            case {
+                "name": str(name),
+                "descriptions": list(texts),
+                "disabled": bool(disabled),
+                "named": int(named),
+                "removed": bool(removed),
+            } if all(isinstance(text, str) for text in texts) and 0 <= named < LAST_ORDER:
+                choices[event_id] = EventChoice(name, tuple(texts), disabled, named, removed)
             case _:
                 raise ValueError(f"the event {event_id!r} needs a name, and a list of texts as its descriptions")
     return choices
 
 
-def latest_covering(times: dict[str, float], path: str) -> float:
-    """The latest time of the path and the folders above it; 0 if none has one."""
-    latest = times.get(path, 0)
-    while (parent := os.path.dirname(path)) != path:
-        latest, path = max(latest, times.get(parent, 0)), parent
-    return latest
+def order_of_time(seconds: float) -> int:
+    """Format 1 ordered requests by their times."""
+    return round(seconds * 1e6)
 
 
-def is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip("/") + "/")
+def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
+    orders = {key: {path: order_of_time(at) for path, at in stored[key].items()} for key in ("watched", "undone")}
+    latest = max((order for each in orders.values() for order in each.values()), default=0)
+    return stored | orders | {"installation": _new_installation(), "upgraded": True, "order": latest}
+
+
+def _new_installation() -> str:
+    return secrets.token_hex(4)

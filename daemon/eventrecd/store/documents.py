@@ -6,7 +6,7 @@ from typing import Any
 
 from eventrec.errors import EventrecError
 
-FORMAT = 1
+FORMAT = 2
 
 
 class BadDocument(EventrecError):

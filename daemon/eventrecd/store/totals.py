@@ -1,29 +1,12 @@
 """Sums over the whole index."""
 
 import time
-from collections.abc import Sequence
-from typing import NamedTuple
 
-from eventrecd.store.index import Index, albums_under
+from eventrecd.store.albums import Totals, Where
+from eventrecd.store.index import Index
 
 RECOUNT_SHARE = 0.02
 """Of the daemon's time, while the index keeps changing."""
-
-
-class Totals(NamedTuple):
-    albums: int
-    photos: int
-    embedded: int
-    pending: int
-    """The watched photos that wait to be judged, tagged or embedded."""
-
-
-def count_totals(index: Index, roots: Sequence[str]) -> Totals:
-    known = index.rows("SELECT count(*), total(photos), total(analysed) FROM albums")[0]
-    watched = albums_under(roots)
-    waiting = "iif(judged IS NULL OR unwritten, photos, photos - analysed)"
-    pending = index.value(f"SELECT total({waiting}) FROM albums WHERE {watched.sql}", *watched.values)
-    return Totals(*map(int, (*known, pending)))
 
 
 class TotalsCache:
@@ -31,13 +14,13 @@ class TotalsCache:
 
     def __init__(self) -> None:
         self._state: object = None
-        self._totals = Totals(0, 0, 0, 0)
+        self._totals = Totals()
         self._rest_until = 0.0
 
-    def get(self, index: Index, roots: Sequence[str], *, exact: bool) -> Totals:
-        state = index, index.value("PRAGMA data_version"), roots
+    def get(self, index: Index, watched: Where, *, exact: bool) -> Totals:
+        state = index, index.version(), watched
         if state != self._state and (exact or time.monotonic() > self._rest_until):
             started = time.monotonic()
-            self._state, self._totals = state, count_totals(index, roots)
+            self._state, self._totals = state, index.albums.totals(watched)
             self._rest_until = started + (time.monotonic() - started) / RECOUNT_SHARE
         return self._totals

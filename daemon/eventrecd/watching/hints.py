@@ -2,13 +2,14 @@
 
 import os
 import sys
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Mapping
 
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
+from eventrec.mounts import mount_table
+from eventrec.paths import is_within, upwards
 from eventrec.photos.kinds import is_sidecar, kind_of
 from eventrec.photos.walk import Exclusions
 from eventrec.watch_limit import RAISE_THE_LIMIT
@@ -37,7 +38,7 @@ class Hints(events.FileSystemEventHandler):
         """`on_hint` gets a folder, and whether more than a sidecar changed. `on_trouble` gets a reason to poll."""
         self._exclusions, self._on_hint, self._on_trouble = exclusions, on_hint, on_trouble
         self._observer = _observer(exclusions, on_trouble)
-        if filesystem := silent_filesystem(root):
+        if filesystem := silent_filesystem(root, mount_table()):
             on_trouble(f"Changes that other machines make on a {filesystem} mount send no file events.")
         try:
             self._observer.schedule(self, root, recursive=True, event_filter=_KINDS)
@@ -70,14 +71,8 @@ def _observer(exclusions: Exclusions, on_trouble: Callable[[str], None]) -> Base
     return Observer()
 
 
-def silent_filesystem(root: str, mounts: Path = Path("/proc/self/mounts")) -> str | None:
+def silent_filesystem(root: str, mounts: Mapping[str, str]) -> str | None:
     """The type of a network filesystem that holds the root, or is mounted below it."""
-    if not mounts.exists():
-        return None
-    types = {}
-    for line in mounts.read_bytes().splitlines():
-        _, place, kind, *_ = line.split()
-        types[Path(os.fsdecode(place.decode("unicode_escape").encode("latin-1")))] = kind.decode()
-    above = max((place for place in types if Path(root).is_relative_to(place)), default=None)
-    concerned = (kind for place, kind in types.items() if place == above or place.is_relative_to(root))
+    above = next((place for place in upwards(root) if place in mounts), None)
+    concerned = (kind for place, kind in mounts.items() if place == above or is_within(place, root))
     return next((kind for kind in concerned if kind.startswith(_SILENT_FILESYSTEMS)), None)

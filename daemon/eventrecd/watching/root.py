@@ -3,17 +3,17 @@
 import asyncio
 import logging
 import time
+from collections.abc import Coroutine
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
 
 from eventrec.photos.walk import Exclusions
 from eventrec.settings import Settings
-from eventrecd.jobs import Priority, Scan
-from eventrecd.store.index import is_damage
+from eventrecd.jobs import Scan
 from eventrecd.watching.surveying import Findings, identity_of, look_at
 
 if TYPE_CHECKING:
-    from eventrecd.daemon import Daemon
     from eventrecd.watching.hints import Hints
 
 log = logging.getLogger(__name__)
@@ -24,22 +24,41 @@ IDLE_SHARE = 0.001
 """Of a core. A large library is scanned less often, so that polling stays within this."""
 
 
+class Owner(Protocol):
+    """What a watched folder needs of the daemon."""
+
+    @property
+    def is_paused(self) -> bool: ...
+    @property
+    def has_failed(self) -> bool: ...
+    async def scan(self, job: Scan) -> list[str]: ...
+    def in_background(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]: ...
+    def catch_up_if_behind(self, *, retry_now: bool = False) -> None: ...
+    def recover_from(self, error: BaseException) -> str | None: ...
+
+
 class WatchedRoot:
-    def __init__(self, path: str, daemon: "Daemon") -> None:
-        self.path, self.online, self.polling_reason = path, True, ""
-        self._daemon, self._settings = daemon, daemon.settings
+    def __init__(self, path: str, settings: Settings, index_file: Path, owner: Owner) -> None:
+        self.path, self.polling_reason = path, ""
+        self.offline: set[str] = set()
+        """The folder itself, or the mount points below it, while their drives are away."""
+        self._owner, self._settings, self._index_file = owner, settings, index_file
         self._exclusions = Exclusions(self._settings.exclude)
         self._hinted: dict[str, float] = {}
         """When each folder last had an event."""
         self._awaited: set[str] = set()
         """Those of them in which more than sidecars changed, so that it cannot have been our own writing."""
         self._hints: Hints | None = None
-        self._identity: tuple[int, int] | None = None
+        self._identity: tuple[object, ...] | None = None
         self._last_scan, self._scan_cost = -float("inf"), 0.0
         self._scanned_once = False
         self._scans: set[asyncio.Task[None]] = set()
         self._woken = asyncio.Event()
         self._task = asyncio.create_task(self._keep_up())
+
+    @property
+    def online(self) -> bool:
+        return self.path not in self.offline
 
     @property
     def has_work(self) -> bool:
@@ -57,8 +76,7 @@ class WatchedRoot:
                 await self._step()
             except Exception as error:  # a root must outlive any one failure
                 log.exception("Could not scan %s", self.path)
-                if is_damage(error):
-                    self._daemon.rebuild_index()
+                self._owner.recover_from(error)
             now, settle = time.monotonic(), self._settings.settle_seconds
             next_hint = min(self._hinted.values(), default=now + SECONDS_BETWEEN_CHECKS) + settle
             pause = min(SECONDS_BETWEEN_CHECKS, self._settings.poll_seconds, max(0.1, next_hint - now))
@@ -70,7 +88,7 @@ class WatchedRoot:
         if identity != self._identity:
             self._identity, self._last_scan = identity, -float("inf")
             await self._restart_hints()
-        if self._daemon.choices.paused and self._scanned_once:
+        if self._owner.is_paused and self._scanned_once:
             return
         now = time.monotonic()
         quiet = [folder for folder, at in self._hinted.items() if now - at >= self._settings.settle_seconds]
@@ -80,7 +98,7 @@ class WatchedRoot:
         for folder in quiet:
             del self._hinted[folder]
         cost = time.process_time()
-        tops, index = [self.path] if whole else quiet, self._daemon.home.index_file
+        tops, index = [self.path] if whole else quiet, self._index_file
         findings = await asyncio.to_thread(
             look_at, index, self.path, tops, self._exclusions, self._settings.settle_seconds
         )
@@ -91,28 +109,28 @@ class WatchedRoot:
         self._scanned_once = True
 
     def _act_on(self, findings: Findings, whole: bool) -> None:
-        if findings.online != self.online:
-            log.info("%s is %s", self.path, "online" if findings.online else "offline; nothing in it is forgotten")
-            self.online = findings.online
+        offline = findings.offline if whole else self.offline | findings.offline
+        for path in offline ^ self.offline:
+            log.info("%s is %s", path, "offline; nothing in it is forgotten" if path in offline else "online")
+        has_returned, self.offline = bool(self.offline - offline), offline
         for folder in findings.unsettled:
             self._note_hint(folder, True)
         if findings.changed or findings.gone:
             job = Scan(tuple(findings.changed), tuple(findings.gone), judge=self._scanned_once)
-            task = self._daemon.in_background(self._scan(job))
+            task = self._owner.in_background(self._scan(job))
             self._scans.add(task)
             task.add_done_callback(self._scans.discard)
-        elif whole and self.online:
-            self._daemon.catch_up_if_behind()
+        if has_returned or (whole and not self._scans):
+            self._owner.catch_up_if_behind(retry_now=has_returned)
 
     async def _scan(self, job: Scan) -> None:
-        for folder in await self._daemon.run(job, Priority.NEW_PHOTOS if job.judge else Priority.FIRST_SCAN):
+        for folder in await self._owner.scan(job):
             self._note_hint(folder, True)
-        self._daemon.catch_up()
 
     def _seconds_between_scans(self) -> float:
         if not self.online:
             return min(SECONDS_BETWEEN_CHECKS, self._settings.poll_seconds)
-        if self.polling_reason or "background" in self._daemon.notices:
+        if self.polling_reason or self._owner.has_failed:
             return max(self._settings.poll_seconds, self._scan_cost / IDLE_SHARE if self._is_default_pace else 0)
         return max(SECONDS_BETWEEN_SCANS, self._scan_cost / IDLE_SHARE)
 

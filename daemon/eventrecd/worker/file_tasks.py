@@ -1,4 +1,4 @@
-"""The functions that run in a sandbox. Each imports its library late: a sandbox often needs only one of them."""
+"""The functions that run in the process pool. Each imports its library late: a process often needs only one of them."""
 
 import os
 from collections.abc import Iterable
@@ -10,46 +10,66 @@ from eventrec.photos.capture import Capture
 from eventrec.vision.backbones import Backbone
 from eventrec.xmp.naming import Plan
 from eventrec.xmp.record import Stamp
-from eventrec.xmp.tag import Tag
+from eventrecd.digests import digest
 
-UNKNOWN_TAG = "?"
-"""In place of a tag, where a file's sidecars disagree or are being changed."""
+
+class FileVersion(NamedTuple):
+    """Tells whether a file, or any of its sidecars, has changed."""
+
+    size: int
+    mtime_ns: int
+    sidecars: bytes
 
 
 class Reading(NamedTuple):
     fingerprint: bytes
     capture: Capture
     keywords: tuple[str, ...]
-    written: str | None
-    erased: bool
-    sidecar_problem: str | None
+    stamp: Stamp | None = None
+    erased: bool = False
+    outdated: bool = False
+    sidecar_problem: str | None = None
 
 
 class Edited(NamedTuple):
     changed: bool
-    sidecars: list[tuple[str, int, int]]
-    """Each one's name, size and time afterwards, by which a scan knows the change as ours."""
+    withheld: str
+    sidecars: bytes
+    """Their digest afterwards, by which a scan knows the change as ours."""
 
 
-def read_file(path: str, sidecars: Iterable[str]) -> Reading:
+class Reread(NamedTuple):
+    """Nothing was written, since the file or its sidecars are not as the index has them."""
+
+    version: FileVersion
+    reading: Reading
+
+
+def sidecars_digest(sidecars: Iterable[tuple[str, int, int]]) -> bytes:
+    """From each one's name, size and time."""
+    states = sorted(map(tuple, sidecars))
+    return digest(states) if states else b""
+
+
+def read_file(path: str, plan: Plan) -> Reading:
     from eventrec.photos.examine import examine
 
-    paths = [os.path.join(os.path.dirname(path), name) for name in sidecars]
-    facts = examine(path, paths)
-    keywords, written, erased, problem = list(facts.keywords), None, False, None
-    if paths:
-        from eventrec.xmp.sidecar import observe
+    facts = examine(path, [os.path.join(os.path.dirname(path), name) for name in plan.existing])
+    reading = Reading(facts.fingerprint, facts.capture, facts.keywords)
+    if not plan.existing:
+        return reading
+    from eventrec.xmp.sidecar import observe
 
-        try:
-            seen = observe(path, Plan(tuple(sidecars)))
-        except SidecarError as error:
-            problem = str(error)
-        else:
-            keywords += seen.keywords
-            erased = bool(seen.erased)
-            if seen.stamp and seen.stamp.tags and not erased:
-                written = UNKNOWN_TAG if seen.outdated else seen.stamp.tags[0]
-    return Reading(facts.fingerprint, facts.capture, tuple(dict.fromkeys(keywords)), written, erased, problem)
+    try:
+        seen = observe(path, plan)
+    except SidecarError as error:
+        return reading._replace(outdated=True, sidecar_problem=str(error))
+    return reading._replace(
+        keywords=tuple(dict.fromkeys((*facts.keywords, *seen.keywords))),
+        stamp=seen.stamp,
+        erased=bool(seen.erased),
+        outdated=seen.outdated or bool(seen.stamp and not seen.stamp.provenance),
+    )
 
 
 def read_pixels(path: str, backbone: Backbone) -> bytes:
@@ -58,13 +78,29 @@ def read_pixels(path: str, backbone: Backbone) -> bytes:
     return load_pixel_bytes(path, backbone)
 
 
-def edit_sidecars(path: str, plan: Plan, tag: Tag | None) -> Edited:
+def edit_sidecars(path: str, plan: Plan, stamp: Stamp | None, expected: FileVersion | None = None) -> Edited | Reread:
+    """With `expected`, what another installation or program has written meanwhile is reported, and not replaced."""
     from eventrec.xmp.sidecar import write_stamp
 
-    changed = write_stamp(path, plan, tag and Stamp((tag.path,))).changed
-    sidecars = []
-    for name in filter(None, (*plan.existing, plan.create)):
+    if expected:
+        with suppress(OSError):  # then the writing says what is wrong
+            status = os.stat(path)
+            if (found := FileVersion(status.st_size, status.st_mtime_ns, _digest_of(path, plan.existing))) != expected:
+                return Reread(found, read_file(path, plan))
+    written = write_stamp(path, plan, stamp)
+    return Edited(written.changed, written.withheld, _digest_of(path, filter(None, (*plan.existing, plan.create))))
+
+
+def remove_orphan(sidecar: str) -> bool:
+    from eventrec.xmp.sidecar import remove_orphan
+
+    return remove_orphan(sidecar)
+
+
+def _digest_of(path: str, sidecars: Iterable[str]) -> bytes:
+    states = []
+    for name in sidecars:
         with suppress(FileNotFoundError):
             status = os.stat(os.path.join(os.path.dirname(path), name))
-            sidecars.append((name, status.st_size, status.st_mtime_ns))
-    return Edited(changed, sidecars)
+            states.append((name, status.st_size, status.st_mtime_ns))
+    return sidecars_digest(states)

@@ -1,9 +1,8 @@
-"""Photos → albums, for the scopes in which something has changed."""
+"""Files → albums, for the scopes in which something has changed."""
 
 import os
-import sqlite3
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
 import numpy as np
@@ -15,194 +14,165 @@ from eventrec.albums.identity import inherit_ids
 from eventrec.albums.scope import scope_of, telling_name
 from eventrec.albums.timeline import Group, Shot
 from eventrec.arrays import Floats, unit
-from eventrec.photos.capture import Capture
 from eventrec.photos.shots import group_shots
 from eventrec.uris import readable, uri_of
-from eventrecd.store.index import Index, digest
-from eventrecd.store.times import as_text
-from eventrecd.worker.corrections import Correction, corrections_in_force, scopes_linked_to
-from eventrecd.worker.embedding import embed_files, from_blobs
-from eventrecd.worker.workshop import Workshop
+from eventrecd.digests import digest
+from eventrecd.store.albums import AlbumRow, time_as_text
+from eventrecd.store.files import FileRow
+from eventrecd.store.index import Index
+from eventrecd.worker.corrections import Correction, scopes_linked_to
+from eventrecd.worker.embedding import Embedder, from_blobs
+from eventrecd.worker.tracker import Tracker
 
-Files = list[sqlite3.Row]
+ShotFiles = list[FileRow]
 """The files of one shot, the one that stands for it first."""
 
 
-def regroup(shop: Workshop) -> set[str]:
-    """Returns the ids of the albums whose files have changed."""
-    index, touched = shop.index, set[str]()
-    corrections = corrections_in_force(shop)
-    if scopes := index.column("SELECT DISTINCT scope FROM folders WHERE regroup ORDER BY scope"):
-        shop.begin("Finding albums", len(scopes))
-        done: set[bytes] = set()
-        for scope in scopes:
-            if scope not in done:
-                linked = scopes_linked_to(scope, corrections)
-                touched |= _regroup(shop, linked, [each for each in corrections if each.scopes & linked])
-                done |= linked
-            shop.advance()
-    _remove_empty_albums(index)
-    return touched
+class Grouper:
+    def __init__(self, index: Index, embedder: Embedder, tracker: Tracker) -> None:
+        self._index, self._embedder, self._tracker = index, embedder, tracker
 
+    def regroup(self, corrections: Sequence[Correction]) -> set[str]:
+        """Returns the ids of the albums whose files have changed."""
+        touched: set[str] = set()
+        if scopes := self._index.folders.changed_scopes():
+            self._tracker.begin("Finding albums", len(scopes))
+            done: set[str] = set()
+            for scope in scopes:
+                if scope not in done:
+                    linked = scopes_linked_to(scope, corrections)
+                    touched |= self._regroup(linked, [each for each in corrections if each.scopes & linked])
+                    done |= linked
+                self._tracker.advance()
+        with self._index.transaction():
+            self._index.albums.remove_empty()
+        return touched
 
-def _regroup(shop: Workshop, scopes: set[bytes], corrections: Sequence[Correction]) -> set[str]:
-    index = shop.index
-    files: list[Files] = []
-    shots: list[Shot] = []
-    groups: list[Group] = []
-    for scope in sorted(scopes):
-        scope_files, scope_shots = _shots_in(index, scope)
-        found = _find(shop, scope, scope_files, scope_shots)
-        groups += [group._replace(members=[len(shots) + member for member in group.members]) for group in found]
-        files += scope_files
-        shots += scope_shots
-    if corrections:
-        shot_of = {file["id"]: number for number, shot in enumerate(files) for file in shot}
-        anchors = [tuple(shot_of.get(file_id, -1) for file_id in each.file_ids) for each in corrections]
-        groups = apply_corrections(groups, shots, anchors)
-    with index.transaction():
-        folders = [row for scope in scopes for row in index.column("SELECT id FROM folders WHERE scope = ?", scope)]
-        ids = inherit_ids([group.members for group in groups], _former_ids(index, files, folders))
-        touched = {_store(index, album_id, group, files, shots) for album_id, group in zip(ids, groups, strict=True)}
-        grouped = {member for group in groups for member in group.members}
-        _release(index, (file for number, shot in enumerate(files) if number not in grouped for file in shot), folders)
-    return {album_id for album_id in touched if album_id}
+    def _regroup(self, scopes: set[str], corrections: Sequence[Correction]) -> set[str]:
+        index = self._index
+        files: list[ShotFiles] = []
+        shots: list[Shot] = []
+        groups: list[Group] = []
+        for scope in sorted(scopes):
+            scope_files, scope_shots, found = self._find(scope)
+            groups += [group._replace(members=[len(shots) + member for member in group.members]) for group in found]
+            files += scope_files
+            shots += scope_shots
+        if corrections:
+            shot_of = {file.id: number for number, shot in enumerate(files) for file in shot}
+            anchors = [tuple(shot_of.get(file_id, -1) for file_id in each.file_ids) for each in corrections]
+            groups = apply_corrections(groups, shots, anchors)
+        with index.transaction():
+            folders = {key: order for scope in scopes for key, order in index.folders.in_scope(scope).items()}
+            previewed = max(folders.values(), default=0)
+            ids = inherit_ids([group.members for group in groups], self._former_ids(files, list(folders)))
+            touched = {self._store(*each, files, shots, previewed) for each in zip(ids, groups, strict=True)}
+            grouped = {member for group in groups for member in group.members}
+            self._release([file for number, shot in enumerate(files) if number not in grouped for file in shot])
+            for folder_id in folders:
+                index.files.ungroup_unusable(folder_id)
+                index.folders.note_grouping(folder_id)
+        return set(filter(None, touched))
 
+    def _find(self, scope: str) -> tuple[list[ShotFiles], list[Shot], list[Group]]:
+        files, shots = [], []
+        for folder, in_folder in groupby(self._index.files.usable_in_scope(scope), lambda file: file.folder):
+            rows = list(in_folder)
+            named = [(row.name, row.capture) for row in rows]
+            for members in group_shots(named):
+                files.append([rows[member] for member in members])
+                shots.append(Shot(folder, *named[members[0]], bool(files[-1][0].video)))
+        unreadable = False
 
-def _shots_in(index: Index, scope: bytes) -> tuple[list[Files], list[Shot]]:
-    rows = index.execute(
-        f"SELECT {', '.join(Capture._fields)}, files.id, folder_id, path, name, size, mtime_ns, video, fingerprint, "
-        "album_id, position, is_primary FROM folders CROSS JOIN files ON folder_id = folders.id "
-        "WHERE scope = ? AND files.problem IS NULL ORDER BY path, name",
-        [scope],
-    )
-    files, shots = [], []
-    for path, in_folder in groupby(rows, lambda row: row["path"]):
-        folder, folder_rows = os.fsdecode(path), list(in_folder)
-        named = [(os.fsdecode(row["name"]), Capture(*row[: len(Capture._fields)])) for row in folder_rows]
-        for members in group_shots(named):
-            files.append([folder_rows[member] for member in members])
-            shots.append(Shot(folder, *named[members[0]], bool(files[-1][0]["video"])))
-    return files, shots
+        def look(members: Sequence[int]) -> Floats:
+            nonlocal unreadable
+            wanted = [files[member][0].as_shot() for member in members]
+            vectors = self._embedder.embed(wanted)
+            failed = (self._index.files.get(shot.id) for shot in wanted if shot.fingerprint not in vectors)
+            unreadable |= any(file and file.problem for file in failed)
+            if not vectors:
+                return np.zeros((len(wanted), 1), np.float32)
+            blank = bytes(len(next(iter(vectors.values()))))
+            return unit(from_blobs([vectors.get(shot.fingerprint, blank) for shot in wanted]))
 
+        groups = find_albums(scope, shots, look) if shots else []
+        # Looking at a photo can show it to be unreadable, and then it must not be grouped.
+        return self._find(scope) if unreadable else (files, shots, groups)
 
-def _find(shop: Workshop, scope: bytes, files: list[Files], shots: list[Shot]) -> list[Group]:
-    def look(members: Sequence[int]) -> Floats:
-        wanted = [files[member][0] for member in members]
-        vectors = embed_files(shop, wanted)
-        if not vectors:
-            return np.zeros((len(wanted), 1), np.float32)
-        blank = bytes(len(next(iter(vectors.values()))))
-        return unit(from_blobs([vectors.get(file["fingerprint"], blank) for file in wanted]))
+    def _former_ids(self, files: list[ShotFiles], folder_ids: list[int]) -> list[str | None]:
+        """Each shot's former album, unless that album lives on in other folders."""
+        former = [next(filter(None, (file.album_id for file in shot)), None) for shot in files]
+        elsewhere = {each for each in set(former) if each and self._index.albums.reaches_beyond(each, folder_ids)}
+        return [None if album_id in elsewhere else album_id for album_id in former]
 
-    # Looking at a photo can show it to be unreadable, and then it must not be grouped.
-    problems = "SELECT count(files.problem) FROM folders CROSS JOIN files ON folder_id = folders.id WHERE scope = ?"
-    known_problems = shop.index.value(problems, scope)
-    groups = find_albums(os.fsdecode(scope), shots, look) if shots else []
-    if shop.index.value(problems, scope) != known_problems:
-        files[:], shots[:] = _shots_in(shop.index, scope)
-        return _find(shop, scope, files, shots)
-    return groups
-
-
-def _former_ids(index: Index, files: list[Files], folders: list[int]) -> list[str | None]:
-    """Each shot's former album, unless that album lives on in other folders."""
-    former = [next(filter(None, (file["album_id"] for file in shot)), None) for shot in files]
-    here = set(folders)
-    elsewhere = {
-        album_id
-        for album_id in set(former) - {None}
-        for folder_id in index.column("SELECT folder_id FROM album_folders WHERE album_id = ?", album_id)
-        if folder_id not in here
-        and index.row("SELECT 1 FROM files WHERE album_id = ? AND +folder_id = ?", album_id, folder_id)
-    }
-    return [None if album_id in elsewhere else album_id for album_id in former]
-
-
-def _store(index: Index, album_id: str | None, group: Group, files: list[Files], shots: list[Shot]) -> str | None:
-    """Returns the album's id if it is new or has changed."""
-    members = [
-        (file, position, rank == 0 and not file["video"])
-        for position, member in enumerate(group.members)
-        for rank, file in enumerate(files[member])
-    ]
-    photos = [shots[member] for member in group.members if not shots[member].video]
-    if not photos:
-        index.executemany("UPDATE files SET album_id = NULL WHERE id = ?", [[file["id"]] for file, _, _ in members])
-        return None
-    state = digest(group.stray, [(file["id"], file["fingerprint"], file[:4], primary) for file, _, primary in members])
-    known = index.row("SELECT members, photos FROM albums WHERE id = ?", album_id)
-    if known and known["members"] == state:
-        return None
-    album_id = album_id or _new_id(index, photos[0])
-    extent = extent_of([photo.capture for photo in photos])
-    folders = sorted({shots[member].folder for member in group.members})
-    columns = {
-        "members": state,
-        "folder_uris": "\n".join(map(uri_of, folders)),
-        "folder_name": readable(_name_of(folders)),
-        "photos": len(photos),
-        "stray": group.stray,
-        "start": as_text(extent.start),
-        "end": as_text(extent.end),
-        "sort_key": f"{as_text(extent.start)}/{album_id}",
-        "latitude": extent.latitude,
-        "distance_km": extent.distance_km,
-        "touched": time.time(),
-        "revision": index.next_revision(),
-    }
-    if known:
-        index.update("albums", album_id, **columns, judged=None, unwritten=1, keywords_read=0, cover_id=None)
-        index.execute("UPDATE albums SET analysed = min(analysed, photos) WHERE id = ?", [album_id])
-        if not known["photos"] / 2 < len(photos) < known["photos"] * 2:  # its former verdict deserves no loyalty
-            index.update("albums", album_id, judged_by=None)
-    else:
-        index.insert("albums", id=album_id, **columns)
-    index.executemany(
-        "UPDATE files SET album_id = ?, position = ?, is_primary = ? WHERE id = ?",
-        [
-            (album_id, position, primary, file["id"])
+    def _store(
+        self, album_id: str | None, group: Group, files: list[ShotFiles], shots: list[Shot], previewed: int
+    ) -> str | None:
+        """Returns the album's id if it is new or has changed."""
+        index = self._index
+        members = [
+            (file, position, rank == 0 and not file.video)
+            for position, member in enumerate(group.members)
+            for rank, file in enumerate(files[member])
+        ]
+        photos = [shots[member] for member in group.members if not shots[member].video]
+        if not photos:
+            self._release([file for file, _, _ in members])
+            return None
+        state = digest(
+            group.stray, [(file.id, file.fingerprint, file.capture[:4], first) for file, _, first in members]
+        )
+        known = index.albums.get(album_id)
+        if known and known.members == state:
+            return None
+        album_id = album_id or self._new_id(photos[0])
+        old, extent = known or AlbumRow(album_id), extent_of([photo.capture for photo in photos])
+        folders = sorted({shots[member].folder for member in group.members})
+        album = old._replace(
+            members=state,
+            folder_uris="\n".join(map(uri_of, folders)),
+            folder_name=readable(_name_of(folders)),
+            photos=len(photos),
+            stray=group.stray,
+            start=time_as_text(extent.start),
+            end=time_as_text(extent.end),
+            sort_key=f"{time_as_text(extent.start)}/{album_id}",
+            latitude=extent.latitude,
+            distance_km=extent.distance_km,
+            touched=time.time(),
+            previewed=max(previewed, old.previewed, min(file.previewed for file, _, _ in members)),
+            judged=None,
+            # The former verdict deserves no loyalty once the album has doubled or halved.
+            judged_by=old.judged_by if old.photos / 2 < len(photos) < old.photos * 2 else None,
+            analysed=min(old.analysed, len(photos)),
+            cover_id=None,
+            keywords_read=False,
+            reconciled=None,
+            revision=index.albums.next_revision(),
+        )
+        if known:
+            index.albums.save(known, album)
+        else:
+            index.albums.add(album)
+        index.files.place(
+            (album_id, position, primary, file.id)
             for file, position, primary in members
-            if (file["album_id"], file["position"], file["is_primary"]) != (album_id, position, primary)
-        ],
-    )
-    index.execute("DELETE FROM album_folders WHERE album_id = ?", [album_id])
-    index.executemany(
-        "INSERT INTO album_folders VALUES (?, ?)", {(file["folder_id"], album_id) for file, _, _ in members}
-    )
-    return album_id
+            if (file.album_id, file.position, file.is_primary) != (album_id, position, primary)
+        )
+        index.albums.set_folders(album_id, (file.folder_id for file, _, _ in members))
+        return album_id
+
+    def _new_id(self, first: Shot) -> str:
+        """Made from the first photo's path, so that a rebuilt index gives most albums their former ids."""
+        album_id = digest(first.folder, first.name).hex()[:12]
+        while self._index.albums.get(album_id):
+            album_id = digest(album_id).hex()[:12]
+        return album_id
+
+    def _release(self, files: list[FileRow]) -> None:
+        """Take lone videos out of their albums."""
+        self._index.files.place((None, None, False, file.id) for file in files if file.album_id)
 
 
 def _name_of(folders: list[str]) -> str:
     return telling_name(scope_of(os.path.commonpath(folders))) if len({*map(scope_of, folders)}) == 1 else ""
-
-
-def _new_id(index: Index, first: Shot) -> str:
-    """Made from the first photo's path, so that a rebuilt index gives most albums their former ids."""
-    album_id = digest(first.folder, first.name).hex()[:12]
-    while index.row("SELECT 1 FROM albums WHERE id = ?", album_id):
-        album_id = digest(album_id).hex()[:12]
-    return album_id
-
-
-def _release(index: Index, ungrouped: Iterable[sqlite3.Row], folders: list[int]) -> None:
-    """Take unreadable files and lone videos out of their albums, and mark the folders as done."""
-    clear = "UPDATE files SET album_id = NULL, is_primary = 0 WHERE"
-    index.executemany(f"{clear} id = ?", [[file["id"]] for file in ungrouped if file["album_id"]])
-    for folder_id in folders:
-        index.execute(f"{clear} folder_id = ? AND problem IS NOT NULL", [folder_id])
-        index.execute(
-            "DELETE FROM folders WHERE id = ?1 AND problem IS NULL "
-            "AND NOT EXISTS (SELECT 1 FROM files WHERE folder_id = ?1)",
-            [folder_id],
-        )
-        index.execute("UPDATE folders SET regroup = 0 WHERE id = ? AND regroup", [folder_id])
-
-
-def _remove_empty_albums(index: Index) -> None:
-    with index.transaction():
-        for album_id in index.column(
-            "SELECT id FROM albums WHERE NOT EXISTS (SELECT 1 FROM files WHERE album_id = albums.id)"
-        ):
-            index.execute("DELETE FROM albums WHERE id = ?", [album_id])
-            index.insert("removed_albums", revision=index.next_revision(), id=album_id)

@@ -1,120 +1,125 @@
-"""Decides each album's tag: by the user's answer, else by their keywords, else by the model's guess."""
+"""Decides each album's event: by the user's answer, else by their keywords, else by the model's guess."""
 
-import sqlite3
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
 
 from eventrec.recognition.catalogue import NO_EVENT
 from eventrec.settings import Settings
-from eventrec.xmp.tag import Tag
-from eventrecd.store.answers import LABEL, SKIP, Answer
-from eventrecd.store.index import digest
-from eventrecd.worker.batches import batched
-from eventrecd.worker.workshop import Workshop
+from eventrecd.digests import digest
+from eventrecd.intent.answers import KEYWORD, LABEL, SKIP, Answer
+from eventrecd.intent.snapshot import Intent
+from eventrecd.store.albums import TAUGHT_BY_ITSELF, AlbumRow
+from eventrecd.store.answers import SubjectOf
+from eventrecd.store.index import Index
+from eventrecd.worker.embedding import Embedder
+from eventrecd.worker.matching import Matcher, Placed
+
+Placings = Sequence[tuple[Answer, Placed]]
+"""An album's answers, from old to new."""
 
 
-def apply_labels(shop: Workshop) -> None:
-    index = shop.index
-    events_key = digest(shop.settings.tag_root, shop.catalogue.events).hex()
-    if index.mark("keywords") != events_key:
+class Labeller:
+    def __init__(self, index: Index, embedder: Embedder, intent: Intent, subject_of: SubjectOf) -> None:
+        self._index, self._embedder, self._intent, self._subject_of = index, embedder, intent, subject_of
+        self._events_named_by = cache(self._read_keywords)
+
+    def label_albums(self) -> None:
+        index, intent = self._index, self._intent
+        events_key = digest(intent.choices.tag_root, intent.catalogue.events).hex()
+        if index.checkpoint("keywords") != events_key:
+            with index.transaction():
+                index.albums.note_new_events()
+                index.set_checkpoint("keywords", events_key)
+        if not index.albums.any_unread() and index.checkpoint("labels") == intent.labels_key:
+            return
+        placings = self._place_answers()
+        albums = {album.id: album for album in index.albums.labelled_or_unread()}
+        albums |= {album_id: each[0][1].album for album_id, each in placings.items()}
         with index.transaction():
-            index.execute("UPDATE albums SET keywords_read = 0")
-            index.execute("DELETE FROM marks WHERE name = 'labels'")
-            index.set_mark("keywords", events_key)
-    if not index.row("SELECT 1 FROM albums WHERE NOT keywords_read") and index.mark("labels") == shop.conditions.key:
-        return
-    labels, skipped = _match_answers(shop)
-    with index.transaction():
-        for album in index.rows("SELECT * FROM albums"):
-            answer = labels.get(album["id"])
-            by_keywords = album["keyword_label"] if album["keywords_read"] else _label_by_keywords(shop, album)
-            columns = {
-                "label": answer.event if answer else by_keywords,
-                "answer_id": answer and answer.id,
-                "keyword_label": by_keywords,
-                "keywords_read": 1,
-                "skipped": album["id"] in skipped,
-            }
-            store_outcome(shop, album, columns)
-        index.set_mark("labels", shop.conditions.key)
+            for album in albums.values():
+                self._label(album, placings.get(album.id, ()))
+            index.set_checkpoint("labels", intent.labels_key)
 
+    def _place_answers(self) -> dict[str, list[tuple[Answer, Placed]]]:
+        matcher = Matcher(self._index, self._embedder)
+        placings: dict[str, list[tuple[Answer, Placed]]] = defaultdict(list)
+        for answer in reversed(self._intent.answers_in_order):
+            if answer.kind in (LABEL, SKIP, KEYWORD) and (subject := self._subject_of(answer.id)):
+                for placed in matcher.albums_of(answer, subject):
+                    placings[placed.album.id].insert(0, (answer, placed))
+        return placings
 
-def outcome(shop: Workshop, album: Mapping[str, Any]) -> dict[str, Any]:
-    """The event and tag that follow from an album's label and guess."""
-    chosen = album["label"] or (None if album["stray"] else album["guess"])
-    name = shop.catalogue.names.get(chosen or NO_EVENT)
-    return {"event": name and chosen, "tag": name and Tag(shop.settings.tag_root, name).path}
-
-
-def store_outcome(shop: Workshop, album: sqlite3.Row, columns: dict[str, Any]) -> None:
-    """Update an album with these columns and what follows from them. Call it in a transaction."""
-    columns = columns | outcome(shop, dict(album) | columns)
-    changed = {column: value for column, value in columns.items() if album[column] != value}
-    if changed.keys() & {"tag", "label", "answer_id"}:
-        changed |= {"unwritten": 1, "revision": shop.index.next_revision()}
-    if changed:
-        shop.index.update("albums", album["id"], **changed)
-
-
-def _match_answers(shop: Workshop) -> tuple[dict[str, Answer], set[str]]:
-    """The label in force for each album, and the albums that were skipped."""
-    labels: dict[str, tuple[bool, Answer]] = {}
-    skipped = set()
-    for answer in shop.answers:
-        # The answers for an event that was removed lie dormant, and hold again if it is added again.
-        if answer.kind == SKIP or (answer.kind == LABEL and answer.event in shop.catalogue.columns):
-            for album_id, given_here in _albums_of(shop, answer):
-                if answer.kind == SKIP:
-                    skipped.add(album_id)
-                elif given_here or not labels.get(album_id, (False,))[0]:  # a copy can have an answer of its own
-                    labels[album_id] = given_here, answer
-    return {album_id: answer for album_id, (_, answer) in labels.items()}, skipped
-
-
-def _albums_of(shop: Workshop, answer: Answer) -> Iterator[tuple[str, bool]]:
-    """The albums that an answer is about, each with whether it is the very one for which it was given.
-
-    An album counts if it has the answer's album id, or if most of its photos are the answer's, as after a split. Ids
-    are lost with the index, so the album that has most of the answer's photos counts too, unless it dwarfs them.
-    """
-    shared: Counter[str] = Counter()
-    fingerprints = {bytes.fromhex(photo) for photo in answer.photos}
-    for part in batched(fingerprints, 900):
-        marks = ",".join("?" * len(part))
-        query = (
-            f"SELECT album_id, count(DISTINCT fingerprint) FROM files WHERE fingerprint IN ({marks}) GROUP BY +album_id"
+    def _label(self, old: AlbumRow, placings: Placings) -> None:
+        answer, placed = _label_in_force(placings, self._intent)
+        retracted = [each for each, _ in placings if each.retracted and each.kind != SKIP]
+        by_keywords = old.keyword_label if old.keywords_read else self._label_by_keywords(old)
+        is_refused = any(each.kind == KEYWORD and each.event == by_keywords for each in retracted)
+        album = old._replace(
+            label=answer.event if answer else None if is_refused else by_keywords,
+            answer_id=answer.id if answer else None,
+            retractions=" ".join(each.id for each in retracted),
+            sources=" ".join(self._sources(old, answer.event)) if answer else "",
+            keyword_label=by_keywords,
+            keywords_read=True,
+            skipped=any(each.kind == SKIP and not each.retracted for each, _ in placings),
         )
-        shared.update(dict(shop.index.execute(query, part)))
-    for album_id, count in shared.items():
-        if album := shop.index.row("SELECT photos, folder_uris FROM albums WHERE id = ?", album_id):
-            same_id = album_id == answer.album_id
-            same_place = not set(album["folder_uris"].split()).isdisjoint(answer.folder_uris)
-            is_heir = answer.album_id not in shared and 2 * count > len(fingerprints)
-            if same_id or 2 * count > album["photos"] or (is_heir and (same_place or 4 * count > album["photos"])):
-                yield album_id, same_id or same_place
+        if old.label and old.judged and not album.label:
+            album = album._replace(judged=TAUGHT_BY_ITSELF, judged_by=None)
+        save_album(self._index, old, album, self._intent)
+        if answer and placed and placed.in_place and answer.id != old.answer_id:  # an answer also asks for the tags
+            self._index.files.end_preview_of(album.id, before=answer.order)
+
+    def _sources(self, album: AlbumRow, event: str) -> list[str]:
+        """Where a collection, such as a folder of favourites, has its copies from. Its label says nothing of those."""
+        shared = self._index.files.count_by_album(shot.fingerprint for shot in self._index.files.shots_of(album.id))
+        pictures = shared.pop(album.id, 0)
+        others = [other for other in map(self._index.albums.get, sorted(shared)) if other and not other.previewed]
+        parts = [other.id for other in others if not shared[other.id] == pictures == other.photos]
+        is_mixed = len(parts) > 1 and all(shared[other] < pictures for other in parts)
+        return parts if event == NO_EVENT or is_mixed else []
+
+    def _label_by_keywords(self, album: AlbumRow) -> str | None:
+        """The one event that the user's keywords name on most of the album's shots."""
+        shots: dict[str, set[int]] = defaultdict(set)
+        for position, keywords in () if album.stray else self._index.files.keywords_of(album.id):
+            for event in self._events_named_by(keywords):
+                shots[event].add(position)
+        common = [event for event, positions in shots.items() if 2 * len(positions) > album.photos]
+        return common[0] if len(common) == 1 else None
+
+    def _read_keywords(self, lines: str) -> set[str]:
+        roots = {self._intent.choices.tag_root, Settings().tag_root}
+        return self._intent.catalogue.events_named_by(own_keywords(lines.split("\n"), roots))
 
 
-def _label_by_keywords(shop: Workshop, album: sqlite3.Row) -> str | None:
-    """The one event that the user's keywords name on most of the album's shots."""
-    if album["stray"]:
-        return None
-    roots = {shop.settings.tag_root, Settings().tag_root}
-    shots: dict[str, set[int]] = {}
-    query = "SELECT position, keywords FROM files WHERE album_id = ? AND keywords != '' AND NOT video"
-    for position, keywords in shop.index.rows(query, album["id"]):
-        for event in shop.catalogue.events_named_by(own_keywords(keywords.split("\n"), roots)):
-            shots.setdefault(event, set()).add(position)
-    common = [event for event, positions in shots.items() if 2 * len(positions) > album["photos"]]
-    return common[0] if len(common) == 1 else None
+def with_outcome(album: AlbumRow, intent: Intent) -> AlbumRow:
+    """With the event and tag that follow from its label and guess."""
+    event = album.label or (None if album.stray else album.guess)
+    tag = intent.tag_of(event)
+    return album._replace(event=event if tag else None, tag=tag)
+
+
+def save_album(index: Index, old: AlbumRow, new: AlbumRow, intent: Intent) -> None:
+    """Store a new label or verdict, and what follows from it. Call it in a transaction."""
+    new = with_outcome(new, intent)
+    if (new.tag, new.label, new.answer_id) != (old.tag, old.label, old.answer_id):
+        new = new._replace(revision=index.albums.next_revision())
+    index.albums.save(old, new)
 
 
 def own_keywords(keywords: list[str], roots: set[str]) -> list[str]:
     """Leave out our tags where they have come back without our record: through a host, or inside an exported JPEG."""
     ours = [keyword for keyword in keywords if keyword.startswith(tuple(f"{root}|" for root in roots))]
     derived = {level for keyword in ours for level in keyword.split("|")}
-    if not ours and any(
-        root.rpartition("|")[2] in keywords for root in roots
-    ):  # flattened, so any flat one may be ours
+    is_flattened = not ours and any(root.rpartition("|")[2] in keywords for root in roots)
+    if is_flattened:  # so any flat one may be ours
         return [keyword for keyword in keywords if "|" in keyword]
     return [keyword for keyword in keywords if keyword not in ours and keyword not in derived]
+
+
+def _label_in_force(placings: Placings, intent: Intent) -> tuple[Answer, Placed] | tuple[None, None]:
+    """The latest, unless it was given for a small part of what has since become this album."""
+    labels = [(answer, placed) for answer, placed in placings if answer.kind == LABEL and intent.holds(answer)]
+    most = max((placed.photos for _, placed in labels), default=0)
+    return next((each for each in reversed(labels) if 2 * each[1].photos > most), (None, None))

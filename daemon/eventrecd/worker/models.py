@@ -24,6 +24,8 @@ class Models:
 
     def __init__(self, settings: Settings, report: Report) -> None:
         self._settings, self._report = settings, report
+        self.backbone_key = settings.chosen_backbone.key
+        self.key = self.backbone_key, settings.threshold
         self._lock = threading.RLock()
         self._network: Network | None = None
         self._fitted: dict[str, _Fitted] = {}
@@ -48,12 +50,13 @@ class Models:
             threading.Thread(target=self.network.load, daemon=True).start()
 
     def recogniser(
-        self, method: str, catalogue: Catalogue, key: str, lessons: Callable[[], Sequence[LabelledAlbum]]
+        self, method: str, catalogue: Catalogue, key: str, training_set: Callable[[], Sequence[LabelledAlbum]]
     ) -> Recogniser:
         """Fitted anew when `key` has changed."""
         with self._lock:
             if method not in self._fitted or self._fitted[method].key != key:
-                recogniser = Recogniser(catalogue, self.network.space, method, self._settings.threshold, lessons())
+                space, threshold = self.network.space, self._settings.threshold
+                recogniser = Recogniser(catalogue, space, method, threshold, training_set())
                 self._fitted[method] = _Fitted(key, catalogue, recogniser)
             return self._fitted[method].recogniser
 

@@ -1,233 +1,246 @@
-"""The jobs that write, each a short route through the stages."""
+"""The jobs that change the index, each a short route through the stages: scan, group, label, judge, reconcile."""
 
-import json
+import math
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
+from eventrec.batches import batched
+from eventrec.paths import is_within_any
 from eventrec.photos.kinds import kind_of
-from eventrec.photos.walk import Listing
-from eventrecd.jobs import Apply, Backlog, Done, Scan, Tag
-from eventrecd.store.changes import current_listing, has_changed, has_settled, is_online, survey
-from eventrecd.store.index import Condition, Erased, albums_under, file_path, folders_under
-from eventrecd.store.lookups import FILES, Problem, albums_at, by_folder, file_at, problems_at
-from eventrecd.worker.batches import batched
-from eventrecd.worker.grouping import regroup
+from eventrec.photos.walk import Exclusions, Listing
+from eventrec.processes import ProcessPool
+from eventrecd.jobs import Apply, Backlog, Conditions, Done, FindAlbums, Scan, Tag
+from eventrecd.lookups import Problem, albums_at, problems_at, unwritten
+from eventrecd.store.albums import AlbumFilter, Where
+from eventrecd.store.answers import SubjectOf
+from eventrecd.store.index import Index
+from eventrecd.survey import Survey, has_settled
+from eventrecd.worker.corrections import corrections_in_force
+from eventrecd.worker.discovery import as_if_adopted, require_known_statements
+from eventrecd.worker.embedding import Embedder
+from eventrecd.worker.grouping import Grouper
 from eventrecd.worker.judging import Judge, Looking
-from eventrecd.worker.labels import apply_labels
-from eventrecd.worker.lanes import HUNG
-from eventrecd.worker.syncing import forget_departed, sync_folders
-from eventrecd.worker.workshop import Workshop
-from eventrecd.worker.writing import Writer
+from eventrecd.worker.labels import Labeller
+from eventrecd.worker.models import Models
+from eventrecd.worker.reconciling import Reconciler
+from eventrecd.worker.scanning import Scanner
+from eventrecd.worker.tracker import Tracker
+from eventrecd.worker.training import Trainer
 
-RECOGNISING = "Recognising albums"
-ALBUMS_A_WRITE = 50
-
-
-def tag(shop: Workshop, job: Tag) -> Done:
-    index = shop.index
-    offline = [path for path in job.paths if _is_offline(shop, path)]
-    job = job._replace(paths=tuple(path for path in job.paths if path not in offline))
-    _retry_unopened_files(shop, job.paths)
-    sync_folders(shop, _changed_listings(shop, job.paths))
-    _organise(shop)
-    writer = Writer(shop)
-    files = {path: file_at(index, path) for path in job.paths if os.path.isfile(path)}
-    below = folders_under(set(job.paths) - files.keys())
-    folder_ids = set(index.column(below.sql, *below.values))
-    whole_albums = {file["album_id"] for file in files.values() if file}
-
-    def write(album_ids: list[str]) -> None:
-        if not job.dry_run:
-            _allow(shop, album_ids, job, folder_ids, whole_albums)
-            writer.write(album_ids)
-
-    looking = Looking.ALL if job.complete else Looking.UNTIL_SETTLED
-    judge = _recognise(shop, lambda: albums_at(index, job.paths), looking, write, job.method, job.dry_run)
-    if not job.dry_run:
-        writer.finish()
-    albums = {album_id: judge.unstored.get(album_id, {}) for album_id in _albums(shop, albums_at(index, job.paths))}
-    problems = [Problem(path, _why_not_indexed(path)) for path, file in files.items() if file is None]
-    problems += [Problem(path, "This watched folder is suddenly empty. Mount its drive.") for path in offline]
-    return Done(shop.files_changed, problems + problems_at(index, job.paths), albums)
+OFFLINE = "Its drive is away, so nothing there was read or forgotten. Mount it and run again."
+ALBUMS_PER_WRITE = 50
+MOST_ROUNDS = 8
+"""Of one job over its albums, while other programs keep changing their sidecars. The backlog then takes over."""
 
 
-def scan(shop: Workshop, job: Scan) -> list[str]:
-    """Returns the folders to look at again: while the job waited, a copy into one may have begun, or one come back."""
-    unsettled = list(filter(os.path.isdir, job.gone))
+class Pipeline:
+    """Serves one job."""
 
-    def listings() -> Iterator[Listing]:
-        yield from (Listing(folder, [], []) for folder in job.gone)
-        for folder in job.changed:
-            listing = current_listing(folder, shop.exclusions)
-            if not has_settled(listing, shop.settings.settle_seconds):
-                unsettled.append(folder)
-            elif has_changed(shop.index, listing):
-                yield listing
+    def __init__(
+        self,
+        index: Index,
+        pool: ProcessPool,
+        models: Models,
+        tracker: Tracker,
+        conditions: Conditions,
+        subject_of: SubjectOf,
+        data: Path,
+    ) -> None:
+        self._index, self._pool, self._models, self._tracker = index, pool, models, tracker
+        self._conditions, self._subject_of, self._data = conditions, subject_of, data
+        self._settings, self._intent = conditions.settings, conditions.intent
+        self._exclusions = Exclusions(self._settings.exclude)
+        self._survey = Survey(index, self._exclusions, self._intent.choices.watched)
+        self._embedder = Embedder(index, pool, models, tracker)
 
-    sync_folders(shop, listings())
-    touched = _organise(shop)
-    if job.judge:
-        _recognise_and_write(shop, lambda: _among(touched), Looking.UNTIL_SETTLED)
-    return unsettled
+    def find_albums(self, job: FindAlbums) -> list[str]:
+        self._scanner().scan_paths(job.paths)
+        self._organise()
+        return self._ids_at(job.paths)
 
+    def tag(self, job: Tag) -> Done:
+        index, files = self._index, [path for path in job.paths if os.path.isfile(path)]
+        if job.dry_run:
+            self._scanner(dry_run=True).scan_paths(job.paths)
+            done = self._preview(job)
+        else:
+            folders = sorted(set(job.paths).difference(files))
+            scanner = self._scanner(requested=folders)
+            scanner.scan_paths(job.paths)
+            self._reconciler().remove_orphans(scanner.may_hold_orphans)
+            with index.transaction():
+                index.files.end_preview_under(folders)
+                for album_id in self._ids_at(files):
+                    index.files.end_preview_of(album_id, before=math.inf)
+            self._settle(lambda: self._ids_at(job.paths), _looking(job), job.method, overrule=True)
+            done = Done(self._tracker.files_changed, [], tuple(self._ids_at(job.paths)))
+        problems = [Problem(path, _why_not_indexed(path)) for path in files if not index.files.at(path)]
+        problems += [Problem(path, OFFLINE) for path in sorted(self._survey.offline) if is_within_any(path, job.paths)]
+        return done._replace(problems=problems + problems_at(index, job.paths))
 
-def apply(shop: Workshop, job: Apply) -> list[Problem]:
-    index = shop.index
-    if job.answered_album:  # an answer also brings back tags that were undone or erased
+    def scan(self, job: Scan) -> list[str]:
+        """Returns the folders to look at again: while the job waited, a copy into one may have begun."""
+        unsettled = []
+
+        def listings() -> Iterator[Listing]:
+            for folder in job.gone:
+                listing = self._survey.listing(folder)
+                if not listing.media and self._survey.has_changed(listing):
+                    yield listing
+                elif listing.media:  # it is excluded now, or it has come back
+                    unsettled.append(folder)
+                    yield Listing(folder, [], [])
+            for listing in map(self._survey.listing, job.changed):
+                if not has_settled(listing, self._settings.settle_seconds):
+                    unsettled.append(listing.folder)
+                elif self._survey.has_changed(listing):
+                    yield listing
+
+        scanner = self._scanner()
+        scanner.scan(listings())
+        self._reconciler().remove_orphans(scanner.may_hold_orphans)
+        touched = Where(ids=list(self._organise()))
+        if job.judge:
+            self._settle(lambda: self._index.albums.ids(touched), Looking.UNTIL_SETTLED)
+        return unsettled
+
+    def apply(self, job: Apply) -> list[Problem]:
+        albums = self._index.albums
+
+        def changed() -> list[str]:
+            return list(dict.fromkeys([*albums.ids(Where(ids=[job.album_id])), *albums.ids_changed_after(job.since)]))
+
+        self._settle(lambda: albums.ids_without_verdict(Where(ids=changed())), Looking.UNTIL_SETTLED)
+        self._settle(changed, None, stage="Writing tags")
+        troubled = (album for album in map(albums.get, changed()) if album and album.unwritten)
+        return unwritten(file for album in troubled for file in self._index.files.of_album(album.id))
+
+    def backlog(self, job: Backlog) -> None:
+        index, albums, watched = self._index, self._index.albums, self._conditions.watched
         with index.transaction():
-            index.execute(
-                "UPDATE files SET answered_at = ?, erased = 0 WHERE album_id = ?", [job.asked_at, job.answered_album]
-            )
-            index.update("albums", job.answered_album, unwritten=1)
-    before = index.revision()
-    if regrouped := _organise(shop):
-        _recognise_and_write(shop, lambda: _among(regrouped), Looking.UNTIL_SETTLED)
-    changed = _albums(shop, Condition("revision > ? OR id = ?", [before, job.answered_album]))
-    _write(shop, changed)
-    troubled = f"{FILES} WHERE album_id = ? AND sidecar_problem IS NOT NULL"
-    files = [file for album_id in changed for file in index.rows(troubled, album_id)]
-    return by_folder(Problem(file_path(file), file["sidecar_problem"]) for file in files)
+            index.files.end_preview_under(watched.folders)
+            if job.retry:
+                albums.retry_unwritten()
+        if job.retry:
+            folders = {file.folder for file in index.files.with_problems_under(watched.folders) if file.retry}
+            self._scanner().scan(listing for listing in map(self._survey.listing, sorted(folders)) if listing.media)
+        self._settle(lambda: albums.ids_judged_otherwise(self._trainer().key), Looking.NONE)
+        self._settle(lambda: albums.ids_unsettled(watched), Looking.UNTIL_SETTLED)
+        self._settle(lambda: albums.ids_unreconciled(self._intent.tags_key), None, stage="Writing tags")
+        index.set_checkpoint("backlog", self._conditions.key)
+        self._settle(lambda: albums.ids_incomplete(watched), Looking.ALL, stage="Looking at the remaining photos")
+        self._forget()
 
+    def _preview(self, job: Tag) -> Done:
+        index = self._index
+        while True:
+            self._organise()
+            ids, judge = self._ids_at(job.paths), self._judge(job.method, dry_run=True)
+            self._tracker.begin("Recognising albums", index.albums.count_photos(ids))
+            list(judge.judge(ids, _looking(job)))
+            if not index.folders.any_changed():
+                break
+        # New albums are listed and asked about with the usual method's verdict, whichever was tried here.
+        unjudged = index.albums.ids_without_verdict(Where(ids=list(judge.previews)))
+        list(self._judge(None, dry_run=True).judge(unjudged, Looking.NONE))
+        stored = index.albums.find(AlbumFilter(Where(ids=ids)))
+        shown = as_if_adopted(index, self._intent, (judge.previews.get(album.id, album) for album in stored))
+        return Done(0, [], tuple(ids), tuple(new for old, new in zip(stored, shown, strict=True) if new != old))
 
-def backlog(shop: Workshop, job: Backlog) -> None:
-    index = shop.index
-    _organise(shop)
-    if job.retry_sidecars:
-        index.execute(
-            "UPDATE albums SET unwritten = 1 WHERE id IN (SELECT album_id FROM files WHERE sidecar_problem IS NOT NULL)"
+    def _settle(
+        self,
+        wanted: Callable[[], list[str]],
+        looking: Looking | None,
+        method: str | None = None,
+        *,
+        overrule: bool = False,
+        stage: str = "Recognising albums",
+    ) -> None:
+        """Judge these albums, unless `looking` is None, and write their tags.
+
+        Either can bring news: a photo turns out to be unreadable, or a sidecar has changed. Then it goes round again.
+        """
+        index, tracker = self._index, self._tracker
+        again: set[str | None] = set()
+        for _ in range(MOST_ROUNDS):
+            self._organise()
+            ids = list(dict.fromkeys([*wanted(), *filter(None, again)]))
+            reconciler = self._reconciler(overrule=overrule)
+            if ids:
+                tracker.begin(stage, index.albums.count_photos(ids) if looking else len(ids))
+            for batch in self._judge(method).judge(ids, looking) if looking else batched(ids, ALBUMS_PER_WRITE):
+                reconciler.reconcile(batch)
+                tracker.advance(0 if looking else len(batch))
+            reconciler.finish(self._exclusions)
+            if not ((again := reconciler.changed_meanwhile) or index.folders.any_changed()):
+                return
+
+    def _organise(self) -> set[str]:
+        """Group and label what has changed. Returns the ids of the albums whose files have changed."""
+        index, intent = self._index, self._intent
+        touched: set[str] = set()
+        if index.folders.any_changed() or index.checkpoint("grouping") != intent.corrections_key:
+            corrections = corrections_in_force(index, intent, self._subject_of)
+            index.set_checkpoint("grouping", "")  # albums that end are removed last
+            touched = Grouper(index, self._embedder, self._tracker).regroup(corrections)
+            index.set_checkpoint("grouping", intent.corrections_key)
+        require_known_statements(index, intent)
+        Labeller(index, self._embedder, intent, self._subject_of).label_albums()
+        return touched
+
+    def _forget(self) -> None:
+        """The embeddings of answered photos are kept, since they tell whether a new file is the same picture."""
+        index, before = self._index, time.time() - self._settings.forget_after_days * 86400
+        with index.transaction():
+            if index.files.any_departed(before):
+                subjects = filter(None, map(self._subject_of, self._intent.answers))
+                index.embeddings.forget_departed(before, {bytes.fromhex(p) for each in subjects for p in each.photos})
+            index.albums.forget_old_removals()
+            index.stamps.forget_unused()
+
+    def _ids_at(self, paths: Sequence[str]) -> list[str]:
+        return self._index.albums.ids(albums_at(self._index, paths))
+
+    def _scanner(self, *, requested: Sequence[str] = (), dry_run: bool = False) -> Scanner:
+        return Scanner(
+            self._index,
+            self._pool,
+            self._tracker,
+            self._survey,
+            self._intent,
+            naming=self._settings.sidecar_naming,
+            data=self._data,
+            on_new_photos=self._models.warm_up,
+            requested=requested,
+            dry_run=dry_run,
         )
-    _note_new_watches(shop)
-    watched = albums_under(shop.conditions.online_roots)
-    unjudged = Condition(f"(judged IS NULL OR NOT settled) AND {watched.sql}", watched.values)
-    unfinished = Condition(f"analysed < photos AND {watched.sql}", watched.values)
 
-    def outdated() -> Condition:
-        return Condition("judged != ?", [Judge(shop).key])
+    def _trainer(self) -> Trainer:
+        return Trainer(self._index, self._embedder, self._models, self._intent, self._subject_of)
 
-    _recognise_and_write(shop, outdated, Looking.NONE)
-    _recognise_and_write(shop, lambda: unjudged, Looking.UNTIL_SETTLED)
-    _write(shop, _albums(shop, Condition("unwritten AND (judged IS NOT NULL OR label IS NOT NULL)")))
-    index.set_mark("caught up", shop.conditions.key)
-    _recognise_and_write(shop, lambda: unfinished, Looking.ALL, "Looking at the remaining photos")
-    forget_departed(shop)
+    def _judge(self, method: str | None, *, dry_run: bool = False) -> Judge:
+        return Judge(
+            self._index,
+            self._embedder,
+            self._trainer(),
+            self._tracker,
+            self._intent,
+            threshold=self._settings.threshold,
+            method=method,
+            dry_run=dry_run,
+        )
 
-
-def _note_new_watches(shop: Workshop) -> None:
-    """Watching a folder asks for tags there, also where there was only a dry run, or an undo."""
-    last = float(shop.index.mark("watches") or 0)
-    if new := {root: since for root, since in shop.conditions.choices.watched.items() if since > last}:
-        below = albums_under(new)
-        with shop.index.transaction():
-            shop.index.execute(f"UPDATE albums SET unwritten = 1 WHERE {below.sql}", below.values)
-            shop.index.set_mark("watches", repr(max(new.values())))
+    def _reconciler(self, *, overrule: bool = False) -> Reconciler:
+        naming = self._settings.sidecar_naming
+        return Reconciler(
+            self._index, self._pool, self._tracker, self._intent, self._subject_of, naming=naming, overrule=overrule
+        )
 
 
-def _organise(shop: Workshop) -> set[str]:
-    touched = regroup(shop)
-    apply_labels(shop)
-    return touched
-
-
-def _recognise(
-    shop: Workshop,
-    wanted: Callable[[], Condition],
-    looking: Looking,
-    write: Callable[[list[str]], None],
-    method: str | None = None,
-    dry_run: bool = False,
-    stage: str = RECOGNISING,
-) -> Judge:
-    """A photo that turns out to be unreadable changes its album, which is then grouped and judged again."""
-    while True:
-        judge, condition = Judge(shop, method), wanted()
-        album_ids = _albums(shop, condition)
-        if album_ids:
-            shop.begin(
-                stage, shop.index.value(f"SELECT sum(photos) FROM albums WHERE {condition.sql}", *condition.values)
-            )
-        for batch in judge.judge(album_ids, looking, dry_run=dry_run):
-            write(batch)
-        if not shop.index.row("SELECT 1 FROM folders WHERE regroup"):
-            return judge
-        _organise(shop)
-
-
-def _recognise_and_write(
-    shop: Workshop, wanted: Callable[[], Condition], looking: Looking, stage: str = RECOGNISING
-) -> None:
-    writer = Writer(shop)
-    _recognise(shop, wanted, looking, writer.write, stage=stage)
-    writer.finish()
-
-
-def _write(shop: Workshop, album_ids: list[str]) -> None:
-    if album_ids:
-        writer = Writer(shop)
-        shop.begin("Writing tags", len(album_ids))
-        for batch in batched(album_ids, ALBUMS_A_WRITE):
-            writer.write(batch)
-            shop.advance(len(batch))
-        writer.finish()
-
-
-def _albums(shop: Workshop, condition: Condition) -> list[str]:
-    """Those that changed last come first."""
-    return shop.index.column(f"SELECT id FROM albums WHERE {condition.sql} ORDER BY touched DESC", *condition.values)
-
-
-def _among(album_ids: Iterable[str]) -> Condition:
-    return Condition("id IN (SELECT value FROM json_each(?))", [json.dumps(list(album_ids))])
-
-
-def _is_offline(shop: Workshop, path: str) -> bool:
-    return path in shop.conditions.choices.watched and not is_online(shop.index, path, shop.exclusions)
-
-
-def _changed_listings(shop: Workshop, paths: Sequence[str]) -> Iterator[Listing]:
-    """A photo stands for its album, which may need the rest of its folder."""
-    tops = [path for path in paths if not os.path.isfile(path)]
-    seen = set()
-    for top in tops:
-        for listing, changed in survey(shop.index, top, shop.exclusions):
-            shop.check()
-            if changed and listing.folder not in seen:
-                yield listing
-            seen.add(listing.folder)
-    for folder in sorted({os.path.dirname(path) for path in set(paths).difference(tops)} - seen):
-        if has_changed(shop.index, listing := current_listing(folder, shop.exclusions)):
-            yield listing
-
-
-def _retry_unopened_files(shop: Workshop, paths: Sequence[str]) -> None:
-    """Files that gave not even a fingerprint are read again: a change of permissions shows in neither size nor time."""
-    below = folders_under({os.path.dirname(path) if os.path.isfile(path) else path for path in paths})
-    query = (
-        f"SELECT id, folder_id FROM files WHERE problem != ? AND +fingerprint IS NULL AND folder_id IN ({below.sql})"
-    )
-    with shop.index.transaction():
-        for file_id, folder_id in shop.index.rows(query, HUNG, *below.values):
-            shop.index.update("files", file_id, size=-1)
-            shop.index.update("folders", folder_id, digest=None)
-
-
-def _allow(shop: Workshop, album_ids: list[str], job: Tag, folder_ids: set[int], whole_albums: set[str]) -> None:
-    """Record that the user wants these albums tagged, as far as they lie in the job's folders."""
-    index = shop.index
-    last_undo = max(shop.conditions.choices.undone.values(), default=0)
-    query = (
-        "SELECT id, folder_id, erased FROM files WHERE album_id = ? "
-        "AND (allowed_at <= max(undone_at, ?) OR erased = ? OR sidecar_problem IS NOT NULL)"
-    )
-    with index.transaction():
-        for album_id in album_ids:
-            allowed = [
-                (job.asked_at, Erased.NO if erased == Erased.SIDECAR_DELETED else erased, file_id)
-                for file_id, folder_id, erased in index.rows(query, album_id, last_undo, Erased.SIDECAR_DELETED)
-                if folder_id in folder_ids or album_id in whole_albums
-            ]
-            if allowed:
-                index.executemany("UPDATE files SET allowed_at = ?, erased = ? WHERE id = ?", allowed)
-                index.update("albums", album_id, unwritten=1)
+def _looking(job: Tag) -> Looking:
+    return Looking.ALL if job.complete else Looking.UNTIL_SETTLED
 
 
 def _why_not_indexed(path: str) -> str:

@@ -10,16 +10,16 @@ from eventrec.arrays import Floats
 from eventrec.errors import EventrecError
 from eventrec.vision.space import TextSpace
 from eventrecd.jobs import Found, Match, Search
-from eventrecd.store.index import file_path
+from eventrecd.store.index import Index
 from eventrecd.worker.embedding import from_blobs
-from eventrecd.worker.workshop import Workshop
+from eventrecd.worker.models import Models
 
-ROWS_A_BLOCK = 2048
+ROWS_PER_BLOCK = 2048
 KEPT_BLOCKS = 64
 """100 MB, or 131,000 photos. Those beyond are read from the index for each search."""
-PHOTOS_AN_ALBUM = 3
+PHOTOS_PER_ALBUM = 3
 """An album scores the mean of its best photos, so that one lucky match does not carry it."""
-CANDIDATES_A_RESULT = 50
+CANDIDATES_PER_RESULT = 50
 
 
 class _Block(NamedTuple):
@@ -40,36 +40,29 @@ class Searcher:
     def __init__(self) -> None:
         self._kept: list[_Block] = []
 
-    def search(self, shop: Workshop, job: Search) -> Found:
-        space = shop.models.network.space
+    def search(self, job: Search, index: Index, models: Models) -> Found:
+        space = models.network.space
         if not isinstance(space, TextSpace):
             raise EventrecError('A CNN does not understand text. Set backbone = "siglip2" in the settings to search.')
         query = space.embed_texts([job.text])[0]
-        scored = [(block.ids, block.scores(query)) for block in self._blocks(shop)]
+        scored = [(block.ids, block.scores(query)) for block in self._blocks(index, models.backbone_key)]
         if not scored:
             return Found([], [])
         ids, scores = (np.concatenate(part) for part in zip(*scored, strict=True))
-        best = np.argsort(-scores, kind="stable")[: min(job.count_wanted * CANDIDATES_A_RESULT, 10_000)]
+        best = np.argsort(-scores, kind="stable")[: min(job.count_wanted * CANDIDATES_PER_RESULT, 10_000)]
         photos = [
-            Match(float(scores[row]), file["album_id"], file["id"], file_path(file))
-            for row in best
-            for file in shop.index.rows(
-                "SELECT files.id, album_id, path, name FROM embeddings JOIN files USING (fingerprint) "
-                "JOIN folders ON folders.id = folder_id WHERE embeddings.id = ? AND is_primary",
-                int(ids[row]),
-            )
+            Match(float(scores[row]), *shot) for row in best for shot in index.embeddings.shots_with(int(ids[row]))
         ]
         return Found(_albums_of(photos)[: job.count_wanted], photos[: job.count_wanted])
 
-    def _blocks(self, shop: Workshop) -> Iterator[_Block]:
+    def _blocks(self, index: Index, backbone: str) -> Iterator[_Block]:
         yield from self._kept
         last = int(self._kept[-1].ids[-1]) if self._kept else 0
-        query = "SELECT id, vector FROM embeddings WHERE id > ? AND +backbone = ? ORDER BY id LIMIT ?"
-        while rows := shop.index.rows(query, last, shop.backbone_key, ROWS_A_BLOCK):
-            vectors = from_blobs([row["vector"] for row in rows])
+        while rows := index.embeddings.after(backbone, last, ROWS_PER_BLOCK):
+            vectors = from_blobs([vector for _, vector in rows])
             lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-            block = _Block(np.array([row["id"] for row in rows]), vectors, 1 / np.maximum(lengths, 1e-9))
-            if len(rows) == ROWS_A_BLOCK and len(self._kept) < KEPT_BLOCKS:
+            block = _Block(np.array([row_id for row_id, _ in rows]), vectors, 1 / np.maximum(lengths, 1e-9))
+            if len(rows) == ROWS_PER_BLOCK and len(self._kept) < KEPT_BLOCKS:
                 self._kept.append(block := block.shrunk())
             last = int(block.ids[-1])
             yield block
@@ -82,7 +75,7 @@ def _albums_of(photos: list[Match]) -> list[Match]:
         by_album.setdefault(photo.album_id, []).append(photo)
     albums = [
         matches[0]._replace(
-            score=sum(m.score for m in (matches + photos[-1:] * PHOTOS_AN_ALBUM)[:PHOTOS_AN_ALBUM]) / PHOTOS_AN_ALBUM
+            score=sum(m.score for m in (matches + photos[-1:] * PHOTOS_PER_ALBUM)[:PHOTOS_PER_ALBUM]) / PHOTOS_PER_ALBUM
         )
         for matches in by_album.values()
     ]

@@ -1,81 +1,109 @@
 """Removes our tags. It goes by the sidecars on disk, so it works whatever the index knows."""
 
 import os
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from eventrec.photos.walk import Exclusions, Listing, walk
+from eventrec.batches import batched
+from eventrec.photos.walk import Exclusions, Listing, list_folder, walk
+from eventrec.processes import Failure, ProcessPool
 from eventrec.xmp.naming import Plan, plan_sidecars
-from eventrecd.children import Failure
 from eventrecd.jobs import Done, Undo
-from eventrecd.store.index import folders_under
-from eventrecd.store.lookups import Problem, albums_at, by_folder, file_at
-from eventrecd.worker.batches import batched
-from eventrecd.worker.file_tasks import edit_sidecars
-from eventrecd.worker.syncing import FILES_A_COMMIT
-from eventrecd.worker.workshop import Workshop
-from eventrecd.worker.writing import READ_ONLY, plans_in, record_edit
+from eventrecd.lookups import Problem, albums_at, by_folder, folders_and_files
+from eventrecd.store.index import Index
+from eventrecd.store.undone import UndonePhotos, add_undone
+from eventrecd.worker.file_tasks import Reading, edit_sidecars, read_file
+from eventrecd.worker.readings import FILES_PER_COMMIT, with_edit
+from eventrecd.worker.tracker import Tracker
+
+READ_ONLY = "The folder is read-only. Allow writing to it and run again."
 
 
-def undo(shop: Workshop, job: Undo) -> Done:
-    index, albums = shop.index, albums_at(shop.index, job.paths)
-    shop.begin("Removing tags")
-    _hold_back(shop, job)
-    try:
-        return _untag(shop, job)
-    finally:  # last, since a host's plugin then rewrites the same sidecars
+class Undoer:
+    def __init__(self, index: Index, pool: ProcessPool, tracker: Tracker, *, naming: str, data: Path) -> None:
+        self._index, self._pool, self._tracker, self._naming, self._data = index, pool, tracker, naming, data
+        self._problems: list[Problem] = []
+
+    def undo(self, job: Undo) -> Done:
+        index = self._index
+        self._tracker.begin("Removing tags")
+        targets = list(self._targets(job.paths))
+        self._remember(job, [path for path, _ in targets])
+        try:
+            self._untag(targets)
+        finally:  # last, since a host's plugin then rewrites the same sidecars
+            with index.transaction():
+                for album_id in index.albums.ids(albums_at(index, job.paths)):
+                    index.albums.note_reconciled(album_id, None, deferred=False)
+                    index.albums.announce(album_id)
+        return Done(self._tracker.files_changed, by_folder(self._problems))
+
+    def _remember(self, job: Undo, tagged: list[str]) -> None:
+        """Note the photos themselves, so that they stay untagged when they move. The index may not know them all."""
+        index = self._index
+        folders, files = folders_and_files(index, job.paths)
+        pictures = [*index.files.pictures_under(folders), *filter(None, (file.fingerprint for file in files))]
+        known = {folder.path for folder in index.folders.under(folders)} | {file.folder for file in files}
+        unknown = (path for path in tagged if os.path.dirname(path) not in known)
+        readings = self._pool.map(read_file, unknown, lambda path: (path, Plan()), check=self._tracker.check, batch=32)
+        pictures += [reading.fingerprint for _, reading in readings if isinstance(reading, Reading)]
+        places = sorted({os.path.dirname(path) if os.path.isfile(path) else path for path in job.paths})
+        add_undone(self._data, [UndonePhotos(job.order, places, [picture.hex() for picture in pictures])])
         with index.transaction():
-            for album_id in index.column(f"SELECT id FROM albums WHERE {albums.sql}", *albums.values):
-                index.update("albums", album_id, erased=0, revision=index.next_revision())
+            index.files.note_undo(folders, [file.id for file in files])
+
+    def _untag(self, targets: list[tuple[str, Plan]]) -> None:
+        index, tracker = self._index, self._tracker
+        results = self._pool.map(edit_sidecars, targets, lambda target: (*target, None), check=tracker.check, batch=16)
+        for part in batched(results, FILES_PER_COMMIT):
+            with index.transaction():
+                for (path, _), result in part:
+                    if isinstance(result, Failure):
+                        result = result if os.access(os.path.dirname(path), os.W_OK) else Failure(READ_ONLY)
+                        self._problems.append(Problem(path, result.reason))
+                    else:
+                        tracker.files_changed += result.changed
+                    if file := index.files.at(path):
+                        index.files.save(file, with_edit(index, file, None, result))
+            tracker.advance(len(part))
+
+    def _targets(self, paths: Sequence[str]) -> Iterator[tuple[str, Plan]]:
+        """The user's exclusions do not apply here: a file may have been tagged before it was excluded."""
+        named = defaultdict(list)
+        for path in paths:
+            if os.path.isfile(path):
+                named[os.path.dirname(path)].append(os.path.basename(path))
+            else:
+                yield from self._targets_below(path)
+        for folder, names in named.items():
+            plans = _plans(list_folder(folder, Exclusions()), self._naming)
+            for name in names:
+                path = os.path.join(folder, name)
+                if name in plans:
+                    yield path, plans[name]
+                else:
+                    self._problems.append(Problem(path, "This is not a photo or video. Name the photo, or its folder."))
+
+    def _targets_below(self, top: str) -> Iterator[tuple[str, Plan]]:
+        for listing in walk(top, Exclusions()):
+            self._tracker.check()
+            if listing.error:
+                self._problems.append(Problem(listing.folder, listing.error))
+            plans = _plans(listing, self._naming) if listing.sidecars else {}
+            plans = {name.rpartition(".")[0]: Plan((name,)) for name in _unclaimed(listing, plans)} | plans
+            yield from ((os.path.join(listing.folder, name), plan) for name, plan in plans.items() if plan.existing)
 
 
-def _untag(shop: Workshop, job: Undo) -> Done:
-    index = shop.index
-    problems: list[Problem] = []
-    targets = (target for path in job.paths for target in _targets(shop, path, problems))
-    results = shop.lanes.map(edit_sidecars, targets, lambda target: (*target, None), check=shop.check, batch=16)
-    for part in batched(results, FILES_A_COMMIT):
-        with index.transaction():
-            for (path, _), result in part:
-                file = file_at(index, path)
-                record_edit(shop, file["id"] if file else None, None, result)
-                if isinstance(result, Failure):
-                    problems.append(
-                        Problem(path, result.reason if os.access(os.path.dirname(path), os.W_OK) else READ_ONLY)
-                    )
-        shop.advance(len(part))
-    return Done(shop.files_changed, by_folder(problems), {})
+def orphans_in(listing: Listing, naming: str) -> list[str]:
+    """The names of the sidecars whose photos have gone."""
+    return _unclaimed(listing, _plans(listing, naming)) if listing.sidecars else []
 
 
-def _hold_back(shop: Workshop, job: Undo) -> None:
-    """Marks the files themselves, so that they stay untagged when they move."""
-    index = shop.index
-    below = folders_under(job.paths)
-    hold = "UPDATE files SET undone_at = ?, due = NULL, erased = 0, sidecar_problem = NULL WHERE"
-    with index.transaction():
-        index.execute(f"{hold} folder_id IN ({below.sql})", [job.asked_at, *below.values])
-        for file in filter(None, (file_at(index, path) for path in job.paths)):
-            index.execute(f"{hold} id = ?", [job.asked_at, file["id"]])
+def _unclaimed(listing: Listing, plans: dict[str, Plan]) -> list[str]:
+    claimed = {name for plan in plans.values() for name in plan.existing}
+    return [entry.name for entry in listing.sidecars if entry.name not in claimed]
 
 
-def _targets(shop: Workshop, path: str, problems: list[Problem]) -> Iterator[tuple[str, Plan]]:
-    naming = shop.settings.sidecar_naming
-    if os.path.isfile(path):
-        if plan := plans_in(os.path.dirname(path), naming).get(os.path.basename(path)):
-            yield path, plan
-        else:
-            problems.append(Problem(path, "This is not a photo or video. Name the photo, or its folder."))
-        return
-    for listing in walk(path, Exclusions()):
-        if listing.error:
-            problems.append(Problem(listing.folder, listing.error))
-        for name, plan in _plans_with_sidecars(listing, naming).items():
-            yield os.path.join(listing.folder, name), plan
-
-
-def _plans_with_sidecars(listing: Listing, naming: str) -> dict[str, Plan]:
-    """Includes the sidecars whose photos have gone."""
-    sidecars = [entry.name for entry in listing.sidecars]
-    plans = plan_sidecars([entry.name for entry in listing.media], sidecars, naming) if sidecars else {}
-    orphans = set(sidecars).difference(*(plan.existing for plan in plans.values()))
-    plans = {name.rpartition(".")[0]: Plan((name,)) for name in sorted(orphans)} | plans
-    return {name: plan for name, plan in plans.items() if plan.existing}
+def _plans(listing: Listing, naming: str) -> dict[str, Plan]:
+    return plan_sidecars([entry.name for entry in listing.media], [entry.name for entry in listing.sidecars], naming)

@@ -1,0 +1,82 @@
+"""What the index knows of the paths that a user names."""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from eventrec.errors import InvalidInput, NotFound
+from eventrec.uris import readable
+from eventrecd.store.albums import Where
+from eventrecd.store.files import FileRow
+from eventrecd.store.index import Index
+
+
+class Problem(NamedTuple):
+    path: str
+    reason: str
+
+
+def canonical(index: Index, path: str) -> str:
+    """The real path, unless the index knows this one: a linked folder inside a library stays a part of it."""
+    plain, real = os.path.normpath(path), os.path.realpath(path)
+    if plain == real:
+        return real
+    if index.folders.any_under(plain) or index.files.at(plain):
+        return plain
+    # A linked photo has its sidecar beside the link.
+    return (
+        os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path)) if os.path.isfile(real) else real
+    )
+
+
+def albums_at(index: Index, paths: Iterable[str]) -> Where:
+    """The albums with a file at or below any of the paths."""
+    folders, files = folders_and_files(index, paths)
+    return Where(folders, list({file.album_id for file in files if file.album_id}))
+
+
+def folders_and_files(index: Index, paths: Iterable[str]) -> tuple[list[str], list[FileRow]]:
+    found = {path: index.files.at(path) for path in paths}
+    return [path for path, file in found.items() if file is None], list(filter(None, found.values()))
+
+
+def album_at(index: Index, path: str) -> str:
+    """The id of the one album at a photo or folder."""
+    if file := index.files.at(path):
+        if file.problem:
+            raise InvalidInput(f"{readable(path)} is in no album. {file.problem}")
+        ids = [file.album_id] if file.album_id else []
+    else:
+        folder = index.folders.at(path)
+        ids = (index.albums.in_folder(folder.id) if folder else []) or index.albums.ids(Where([path]))
+    if not ids:
+        raise NotFound(f"No album is known at {readable(path)}. Name a folder that holds photos, or one of its photos.")
+    if len(ids) > 1:
+        raise InvalidInput(f"{readable(path)} holds {len(ids)} albums. Name one photo of the album that you mean.")
+    return ids[0]
+
+
+def problems_at(index: Index, paths: Iterable[str]) -> list[Problem]:
+    """By path."""
+    folders, named = folders_and_files(index, paths)
+    files = (*index.files.with_problems_under(folders), *named)
+    unlisted = (Problem(folder.path, folder.problem or "") for folder in index.folders.unlisted_under(folders))
+    unusable = (Problem(file.path, file.problem) for file in files if file.problem)
+    return sorted({*unlisted, *unusable, *unwritten(file for file in files if not file.problem)})
+
+
+def unwritten(files: Iterable[FileRow]) -> list[Problem]:
+    return by_folder(Problem(file.path, file.sidecar_problem) for file in files if file.sidecar_problem)
+
+
+def by_folder(problems: Iterable[Problem]) -> list[Problem]:
+    """When the sidecars of several files in a folder fail for one reason, the folder is named once."""
+    alike: dict[Problem, set[Problem]] = {}
+    for problem in problems:
+        alike.setdefault(Problem(os.path.dirname(problem.path), problem.reason), set()).add(problem)
+    return [
+        Problem(common.path, f"{len(each)} files were left as they were. {common.reason}")
+        if len(each) > 1
+        else each.pop()
+        for common, each in alike.items()
+    ]

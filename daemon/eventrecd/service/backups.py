@@ -1,0 +1,73 @@
+"""The calls that export and import what the user has said."""
+
+from pathlib import Path
+
+from eventrec.errors import InvalidInput
+from eventrec.settings import Settings, SettingsError, check_settings, read_settings
+from eventrec.uris import path_of
+from eventrec.v1 import eventrec_pb2 as pb
+from eventrecd.daemon import Daemon
+from eventrecd.intent.answers import KEYWORD
+from eventrecd.intent.choices import SETTINGS_THAT_SHAPE_TAGS, Choices
+from eventrecd.service.events import checked
+from eventrecd.service.messages import problem_message
+from eventrecd.store.export import Export, read_export, unusable, write_export
+
+
+def export_answers(daemon: Daemon, request: pb.TransferRequest) -> pb.TransferResponse:
+    choices = daemon.intent.choices
+    answers = list(filter(None, (daemon.store.answer_files.read(each.id) for each in daemon.intent.standing_answers)))
+    # Without these, the keywords that the user has retracted would count again.
+    refusals = (each.id for each in daemon.intent.retractions if each.kind == KEYWORD)
+    events = {event_id: choice for event_id, choice in choices.events.items() if not choice.removed}
+    root = {"tag_root": choices.tag_root} if choices.tag_root != Settings().tag_root else {}
+    settings = {key: value for key, value in choices.settings.items() if key != "tag_root"} | root
+    stored = [*answers, *filter(None, map(daemon.store.answer_files.read, refusals))]
+    write_export(Path(path_of(request.uri)), Export(events, stored, settings))
+    return pb.TransferResponse(answers=len(answers), events=len(events), settings=settings)
+
+
+async def import_answers(daemon: Daemon, request: pb.TransferRequest) -> pb.TransferResponse:
+    """All or nothing. An event that is already here keeps its name, and a setting that is made here its value."""
+    await daemon.require_settings()
+    export = read_export(path := Path(path_of(request.uri)))
+    made_here = read_settings(daemon.home.settings)
+    settings = {
+        key: export.settings[key] for key in SETTINGS_THAT_SHAPE_TAGS if key in export.settings.keys() - made_here
+    }
+    try:
+        choices = _with_events(daemon, export)
+        check_settings(settings, "its settings")
+        if unknown := set(settings.get("disabled_events", ())) - choices.catalogue(()).columns.keys():
+            raise InvalidInput(f"its settings disable {min(unknown)!r}, which is no event")
+    except (InvalidInput, SettingsError) as error:
+        raise unusable(path, str(error)) from error
+    daemon.choose(choices)
+    known, order = daemon.intent.answers, daemon.store.next_order()
+    daemon.store.save_answers(
+        (answer._replace(revised=max(order, answer.revised)) if answer.id in known else answer, subject)
+        for answer, subject in export.answers
+        if answer.id not in known
+        or answer.id in daemon.store.answer_files.damaged
+        or known[answer.id].retracted != answer.retracted
+    )
+    if settings:
+        daemon.settings_file.add(settings)
+    return pb.TransferResponse(
+        answers=sum(not answer.retracted for answer, _ in export.answers),
+        events=len(export.events),
+        settings=settings,
+        problems=map(problem_message, await daemon.apply()),
+    )
+
+
+def _with_events(daemon: Daemon, export: Export) -> Choices:
+    choices = daemon.intent.choices
+    for event_id, imported in sorted(export.events.items()):
+        known = choices.events.get(event_id)
+        if known and not known.removed:  # one that has come with the sidecars lacks its descriptions
+            imported = known._replace(descriptions=known.descriptions or imported.descriptions)
+        elif known:
+            imported = imported._replace(named=daemon.store.next_order())
+        choices = choices.with_event(event_id, checked(choices.catalogue(()), event_id, imported))
+    return choices

@@ -1,0 +1,65 @@
+"""The index's embeddings. They are stored by fingerprint, so each picture has one, whatever it is called."""
+
+import os
+from collections.abc import Container, Iterable
+from typing import NamedTuple
+
+from eventrec.batches import batched
+from eventrecd.store.database import VALUES_PER_QUERY, Database, placeholders
+
+Vectors = dict[bytes, bytes]
+"""Stored embeddings by fingerprint."""
+
+
+class EmbeddedShot(NamedTuple):
+    album_id: str
+    file_id: int
+    path: str
+
+
+class Embeddings:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def any(self) -> bool:
+        return bool(self._db.rows("SELECT 1 FROM embeddings LIMIT 1"))
+
+    def has(self, fingerprint: bytes | None) -> bool:
+        return bool(self._db.rows("SELECT 1 FROM embeddings WHERE fingerprint = ? LIMIT 1", fingerprint))
+
+    def of(self, backbone: str, fingerprints: Iterable[bytes]) -> Vectors:
+        vectors: Vectors = {}
+        for part in batched(fingerprints, VALUES_PER_QUERY):
+            among = placeholders(part)
+            sql = f"SELECT fingerprint, vector FROM embeddings WHERE backbone = ? AND fingerprint IN ({among})"
+            vectors.update(self._db.execute(sql, [backbone, *part]))
+        return vectors
+
+    def after(self, backbone: str, embedding_id: int, limit: int) -> list[tuple[int, bytes]]:
+        """Ids and vectors, in the order in which they were stored."""
+        sql = "SELECT id, vector FROM embeddings WHERE id > ? AND +backbone = ? ORDER BY id LIMIT ?"
+        return self._db.rows(sql, embedding_id, backbone, limit)
+
+    def shots_with(self, embedding_id: int) -> list[EmbeddedShot]:
+        rows = self._db.rows(
+            "SELECT album_id, files.id, path, name FROM embeddings JOIN files USING (fingerprint) "
+            "JOIN folders ON folders.id = folder_id WHERE embeddings.id = ? AND is_primary",
+            embedding_id,
+        )
+        return [EmbeddedShot(album, file_id, os.fsdecode(os.path.join(*path))) for album, file_id, *path in rows]
+
+    def add(self, backbone: str, vectors: Vectors) -> None:
+        self._db.executemany(
+            "INSERT OR IGNORE INTO embeddings (fingerprint, backbone, vector) VALUES (?, ?, ?)",
+            [(fingerprint, backbone, vector) for fingerprint, vector in vectors.items()],
+        )
+
+    def forget_departed(self, before: float, kept: Container[bytes]) -> None:
+        """Forget the files that left before that time, and the embeddings of those that have not turned up again."""
+        gone = self._db.column(
+            "SELECT fingerprint FROM departed GROUP BY fingerprint HAVING max(since) < ? "
+            "AND NOT EXISTS (SELECT 1 FROM files WHERE fingerprint = departed.fingerprint)",
+            before,
+        )
+        self._db.executemany("DELETE FROM embeddings WHERE fingerprint = ?", [[one] for one in gone if one not in kept])
+        self._db.execute("DELETE FROM departed WHERE since < ?", [before])

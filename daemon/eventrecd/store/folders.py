@@ -1,0 +1,96 @@
+"""The index's folders."""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from eventrecd.store.database import Clause, Database
+
+
+class FolderRow(NamedTuple):
+    id: int
+    path: str
+    digest: bytes | None
+    """Of its listing when it was last read; None to have it read again."""
+    mount: str
+    problem: str | None
+
+
+class Folders:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def at(self, path: str) -> FolderRow | None:
+        return next(iter(self._select(Clause("path = ?", [os.fsencode(path)]))), None)
+
+    def under(self, paths: Iterable[str]) -> list[FolderRow]:
+        below = folders_under(paths)
+        return self._select(Clause(f"id IN ({below.sql})", below.values))
+
+    def any_under(self, path: str) -> bool:
+        below = folders_under([path])
+        return bool(self._db.rows(f"{below.sql} LIMIT 1", *below.values))
+
+    def unlisted_under(self, paths: Iterable[str]) -> list[FolderRow]:
+        below = folders_under(paths)
+        return self._select(Clause(f"problem IS NOT NULL AND id IN ({below.sql})", below.values))
+
+    def add(self, path: str, scope: str) -> int:
+        """The folder's id, whether or not it is new."""
+        name = os.fsencode(path)
+        self._db.execute("INSERT OR IGNORE INTO folders (path, scope) VALUES (?, ?)", [name, os.fsencode(scope)])
+        return int(self._db.value("SELECT id FROM folders WHERE path = ?", name))
+
+    def note_reading(self, folder_id: int, digest: bytes | None, mount: str, problem: str | None) -> None:
+        self._db.update("folders", folder_id, {"digest": digest, "mount": os.fsencode(mount), "problem": problem})
+
+    def set_digest(self, folder_id: int, digest: bytes | None) -> None:
+        self._db.update("folders", folder_id, {"digest": digest})
+
+    def note_change(self, folder_id: int, previewed: int = 0) -> None:
+        """Its photos are to be grouped again."""
+        self._db.execute(
+            "UPDATE folders SET regroup = 1, previewed = max(previewed, ?) WHERE id = ?", [previewed, folder_id]
+        )
+
+    def any_changed(self) -> bool:
+        return bool(self._db.rows("SELECT 1 FROM folders WHERE regroup LIMIT 1"))
+
+    def changed_scopes(self) -> list[str]:
+        return list(map(os.fsdecode, self._db.column("SELECT DISTINCT scope FROM folders WHERE regroup ORDER BY 1")))
+
+    def scope_of(self, folder_id: int) -> str:
+        return os.fsdecode(self._db.value("SELECT scope FROM folders WHERE id = ?", folder_id))
+
+    def in_scope(self, scope: str) -> dict[int, int]:
+        """Each folder's id, with the order of the dry run that changed it since it was grouped, or 0."""
+        return dict(self._db.rows("SELECT id, previewed FROM folders WHERE scope = ?", os.fsencode(scope)))
+
+    def note_grouping(self, folder_id: int) -> None:
+        """A folder that holds nothing any more is forgotten."""
+        self._db.execute(
+            "DELETE FROM folders WHERE id = ?1 AND problem IS NULL "
+            "AND NOT EXISTS (SELECT 1 FROM files WHERE folder_id = ?1)",
+            [folder_id],
+        )
+        self._db.execute("UPDATE folders SET regroup = 0, previewed = 0 WHERE id = ? AND regroup", [folder_id])
+
+    def _select(self, where: Clause) -> list[FolderRow]:
+        rows = self._db.rows(f"SELECT id, path, digest, mount, problem FROM folders WHERE {where.sql}", *where.values)
+        return [
+            FolderRow(folder_id, os.fsdecode(path), digest, os.fsdecode(mount or b""), problem)
+            for folder_id, path, digest, mount, problem in rows
+        ]
+
+
+def folders_under(paths: Iterable[str]) -> Clause:
+    """A query for the ids of the folders at or below any of the paths."""
+    tops = [os.fsencode(path).rstrip(b"/") for path in paths]
+    if not tops:
+        return Clause("SELECT 0 WHERE 0")
+    # "0" is the character after "/", so the range holds exactly the paths that go on with a slash.
+    return Clause(
+        f"SELECT f.id FROM (VALUES {', '.join(['(?, ?, ?)'] * len(tops))}) JOIN folders f "
+        "ON f.path = column1 OR f.path >= column2 AND f.path < column3",
+        [bound for top in tops for bound in (top, top + b"/", top + b"0")],
+    )

@@ -1,0 +1,115 @@
+"""What reading or writing a file changes in the index."""
+
+from typing import NamedTuple
+
+from eventrec.photos.walk import Listing
+from eventrec.processes import Failure
+from eventrec.uris import readable
+from eventrec.xmp.naming import Plan, plan_sidecars
+from eventrec.xmp.record import Stamp
+from eventrecd.intent.desired import Erased
+from eventrecd.intent.provenance import provenance_of
+from eventrecd.store.files import UNREAD, FileRow
+from eventrecd.store.index import Index
+from eventrecd.worker.file_tasks import Edited, FileVersion, Reading, sidecars_digest
+
+FILES_PER_COMMIT = 500
+
+
+class Unread(NamedTuple):
+    """A file that is new, or has changed, or whose sidecars have."""
+
+    name: str
+    version: FileVersion
+    plan: Plan
+    known: FileRow | None
+
+
+class Difference(NamedTuple):
+    unread: list[Unread]
+    gone: list[FileRow]
+
+
+def version_of(file: FileRow) -> FileVersion:
+    return FileVersion(file.size, file.mtime_ns, file.sidecars)
+
+
+def compare(index: Index, listing: Listing, naming: str) -> Difference:
+    if listing.error:
+        return Difference([], [])
+    known = {file.name: file for file in index.files.in_folder(listing.folder)}
+    sidecars = {entry.name: entry for entry in listing.sidecars}
+    plans = plan_sidecars([entry.name for entry in listing.media], list(sidecars), naming) if sidecars else {}
+    unread = []
+    for name, size, mtime_ns in listing.media:
+        plan, file = plans.get(name, Plan()), known.pop(name, None)
+        version = FileVersion(size, mtime_ns, sidecars_digest(sidecars[each] for each in plan.existing))
+        if file is None or file.retry or version_of(file) != version:
+            unread.append(Unread(name, version, plan, file))
+    return Difference(unread, list(known.values()))
+
+
+def with_reading(index: Index, file: FileRow, version: FileVersion, reading: Reading | Failure) -> FileRow:
+    """Call it in a transaction."""
+    if isinstance(reading, Failure):
+        return file._replace(**version._asdict(), problem=readable(reading.reason), retry=reading.temporary)
+    erased, erased_answer = _erased(index, file, version, reading)
+    return file._replace(
+        **version._asdict(),
+        **reading.capture._replace(camera=readable(reading.capture.camera))._asdict(),
+        problem=None,
+        retry=False,
+        fingerprint=reading.fingerprint,
+        keywords=readable("\n".join(reading.keywords)),
+        stamp_id=file.stamp_id if reading.sidecar_problem else index.stamps.id_of(reading.stamp),
+        outdated=reading.outdated,
+        erased=erased,
+        erased_answer=erased_answer,
+        sidecar_problem=reading.sidecar_problem and readable(reading.sidecar_problem),
+    )
+
+
+def without_sidecar_changes(old: FileRow, new: FileRow) -> FileRow:
+    """For a dry run. The next real scan finds the changes again, and only then do they lead to any writing."""
+    kept = {name: getattr(old, name) for name in ("stamp_id", "outdated", "erased", "erased_answer")}
+    return new._replace(**kept, sidecars=UNREAD)
+
+
+def save_reading(index: Index, old: FileRow, new: FileRow, previewed: int = 0) -> None:
+    """`previewed` is the order at which a change that is not to affect any tag was found."""
+    if new.fingerprint != old.fingerprint:
+        index.files.note_departure(old)
+    index.files.save(old, new)
+    if (new.keywords, new.stamp_id) != (old.keywords, old.stamp_id):
+        index.albums.note_new_keywords(old.album_id, previewed if new.keywords != old.keywords else 0)
+    if (new.problem, new.fingerprint, new.capture) != (old.problem, old.fingerprint, old.capture):
+        index.folders.note_change(old.folder_id, previewed)
+
+
+def with_edit(index: Index, file: FileRow, stamp: Stamp | None, result: Edited | Failure) -> FileRow:
+    """Call it in a transaction."""
+    if isinstance(result, Failure):
+        return file._replace(sidecar_problem=readable(result.reason))
+    return file._replace(
+        sidecars=result.sidecars,
+        stamp_id=None if result.withheld else index.stamps.id_of(stamp),
+        outdated=False,
+        erased=Erased.NO,
+        withheld=result.withheld or None,
+        sidecar_problem=None,
+    )
+
+
+def _erased(index: Index, known: FileRow, version: FileVersion, reading: Reading) -> tuple[Erased, int]:
+    """What another program did to our tag, and the order of the answer that the tag stood for."""
+    if reading.stamp or reading.sidecar_problem:
+        return (Erased.TAG_REMOVED, _label_order(reading.stamp)) if reading.erased else (Erased.NO, 0)
+    how = Erased.TAG_REMOVED if version.sidecars else Erased.SIDECAR_DELETED
+    if known.stamp_id and not known.outdated:  # our record went along with the tag
+        return how, _label_order(index.stamps.get(known.stamp_id))
+    return (how, known.erased_answer) if known.erased else (Erased.NO, 0)
+
+
+def _label_order(stamp: Stamp | None) -> int:
+    label = stamp and provenance_of(stamp).label
+    return label.order if label else 0
