@@ -11,15 +11,22 @@ import random
 import time
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 
 from eventrec.albums.grouping import Shot, find_albums
+from eventrec.albums.homes import find_homes, visits_of
+from eventrec.albums.trips import find_trips, summarise
 from eventrec.arrays import Floats, unit
 from eventrec.photos.capture import Capture
-from eventrec.vision.backbones import BACKBONES, DEFAULT_BACKBONE
+from eventrec.recognition.catalogue import load_catalogue
+from eventrec.recognition.evidence import Evidence
+from eventrec.recognition.recogniser import Recogniser
+from eventrec.vision.network import open_network
+from eventrec.vision.pixels import load_pixels
 
 HOUR, DAY = 3600, 86400
 FIRST_SATURDAY = 1420243200 // DAY  # 3 January 2015
@@ -32,6 +39,38 @@ CALENDARS = {
     "some back to back, of different kinds": lambda previous, album: previous.events.isdisjoint(album.events),
     "some back to back, of any kind": lambda previous, album: True,
 }
+
+
+@cache
+def recogniser() -> Recogniser:
+    return Recogniser(load_catalogue(), open_network().space)
+
+
+@cache
+def embed_texts(texts: tuple[str, ...]) -> Floats:
+    return open_network().space.embed_texts(texts)
+
+
+class StoredContent:
+    """Answers from one embedding for each shot, and notes which shots were asked about."""
+
+    def __init__(self, vectors: Floats) -> None:
+        self.vectors, self.seen = vectors, set()
+
+    def embeddings(self, shots):
+        self.seen.update(shots)
+        return self.vectors[list(shots)]
+
+    def texts(self, texts):
+        return embed_texts(tuple(texts))
+
+    def events(self, sets):
+        evidence = (Evidence(self.embeddings(shots), np.full(len(shots), np.nan), len(shots)) for shots in sets)
+        return [(verdict.event, verdict.confidence) for verdict in map(recogniser().judge, evidence)]
+
+
+def homes_of(shots):
+    return find_homes(visits_of(shot.capture for shot in shots))
 
 
 @dataclass
@@ -112,20 +151,17 @@ def make_roll(albums, everyday, seed, has_gps, may_follow):
 def score(roll: Roll, vectors: Floats) -> Counter:
     """An occasion is exact if one album has all its photos and none of another occasion's."""
     counts = Counter(photos=len(roll.shots))
-
-    def look(indices):
-        counts["looked"] += len(indices)
-        return vectors[[roll.photos[index] for index in indices]]
-
+    content = StoredContent(vectors[roll.photos])
     sizes = Counter(roll.occasions)
     counts["strays"] = sizes.pop(STRAY, 0)
     counts["occasions"] = len(sizes)
-    for group in find_albums(SCOPE, roll.shots, look):
+    for group in find_albums(SCOPE, roll.shots, content, homes_of(roll.shots)):
         if not group.stray:
             inside = Counter(roll.occasions[index] for index in group.members)
             counts["strays in albums"] += inside.pop(STRAY, 0)
             counts["exact"] += len(inside) == 1 and all(sizes[key] == count for key, count in inside.items())
             counts["merged"] += len(inside) if len(inside) > 1 else 0
+    counts["looked"] = len(content.seen)
     return counts
 
 
@@ -146,9 +182,18 @@ def report_speed(albums, everyday, vectors, photos=100_000):
     repeats = photos // sum(len(album.photos) for album in albums) + 1
     roll = make_roll(albums * repeats, everyday, 0, True, lambda previous, album: True)
     shots = roll.shots[:photos]
-    started = time.process_time()
-    groups = find_albums(SCOPE, shots, lambda indices: vectors[[roll.photos[index] for index in indices]])
-    print(f"{len(shots)} photos into {len(groups)} groups: {time.process_time() - started:.2f} CPU seconds")
+    content = StoredContent(vectors[roll.photos[:photos]])
+
+    def timed(title, work):
+        started = time.process_time()
+        result = work()
+        print(f"{title}: {time.process_time() - started:.2f} CPU seconds")
+        return result
+
+    homes = timed(f"homes of {len(shots)} photos", lambda: homes_of(shots))
+    groups = timed("albums", lambda: find_albums(SCOPE, shots, content, homes))
+    summaries = timed(f"summaries of {len(groups)} groups", lambda: summarise(shots, groups, content))
+    timed("trips", lambda: find_trips(summaries, homes))
 
 
 def read_albums(folder: Path):
@@ -167,13 +212,8 @@ def read_albums(folder: Path):
 
 
 def embed(paths: list[Path]) -> Floats:
-    from eventrec.vision.download import fetch_weights
-    from eventrec.vision.pixels import load_pixels
-    from eventrec.vision.reference import load_tower
-
-    backbone = BACKBONES[DEFAULT_BACKBONE]
-    tower = load_tower(backbone, fetch_weights(backbone, lambda *_: None))
-    return np.concatenate([tower.embed(np.stack([load_pixels(path, backbone)])) for path in paths])
+    network = open_network()
+    return np.concatenate([network.embed([load_pixels(path, network.backbone)]) for path in paths])
 
 
 def embeddings_of(paths: list[Path], saved: Path | None) -> Floats:

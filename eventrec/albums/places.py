@@ -8,6 +8,9 @@ from eventrec.photos.capture import Capture
 Place = tuple[float, float]
 """Latitude and longitude in degrees."""
 
+AWAY_KM = 60
+"""Further from home than daily life takes one."""
+
 _EARTH_DIAMETER_KM = 12742
 
 
@@ -20,6 +23,16 @@ def kilometres(a: Place, b: Place) -> float:
     shrink = math.cos(math.radians(a[0])) * math.cos(math.radians(b[0]))
     haversine = math.sin(north / 2) ** 2 + shrink * math.sin(east / 2) ** 2
     return _EARTH_DIAMETER_KM * math.asin(min(1, math.sqrt(haversine)))
+
+
+def kilometres_if_known(a: Place | None, b: Place | None) -> float:
+    """Zero unless both places are known."""
+    return kilometres(a, b) if a and b else 0
+
+
+def rounded(place: Place) -> Place:
+    """To about ten kilometres."""
+    return round(place[0] * 10) / 10, round(place[1] * 10) / 10
 
 
 def middle(places: Sequence[Place]) -> Place:

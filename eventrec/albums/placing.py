@@ -5,22 +5,23 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 
+from eventrec.albums.changes import split_by_content
 from eventrec.albums.filed import LONGEST_PAUSE
+from eventrec.albums.received import is_anonymous
+from eventrec.albums.subjects import Subjects
 from eventrec.albums.timeline import Group, Shot, Timeline
 
 _Span = tuple[float, float, int]
 """A start, an end, and the number of the group."""
 
 
-def place_undated(shots: Sequence[Shot], groups: list[Group], undated: list[int], is_roll: bool) -> None:
-    """Undated photos join their folder's only album, or the one whose file names enclose theirs, or else each other."""
+def place_undated(shots: Sequence[Shot], groups: list[Group], undated: list[int], subjects: Subjects) -> list[Group]:
+    """Undated photos join their folder's only album, or the one whose file names enclose theirs.
+
+    Returns groups for the others. An anonymous picture joins no photos that name their camera.
+    """
     if not undated:
-        return
-    if not is_roll and len(groups) <= 1:
-        if not groups:
-            groups.append(Group([], False))
-        groups[0].members.extend(undated)
-        return
+        return []
     named: dict[str, list[tuple[str, int]]] = defaultdict(list)
     for number, group in enumerate(groups):
         for index in group.members:
@@ -33,15 +34,18 @@ def place_undated(shots: Sequence[Shot], groups: list[Group], undated: list[int]
         folder, name = shots[index][:2]
         names = named.get(folder, [])
         after = bisect_right(names, (name, -1))
-        if folder in only_album and not only_album[folder].stray:
-            only_album[folder].members.append(index)
-        elif 0 < after < len(names) and names[after - 1][1] == names[after][1] and not groups[names[after][1]].stray:
-            groups[names[after][1]].members.append(index)
+        enclosed = 0 < after < len(names) and names[after - 1][1] == names[after][1]
+        album = only_album.get(folder, groups[names[after][1]] if enclosed else None)
+        if album and not album.stray and is_anonymous(shots[index]) <= is_anonymous(shots[album.members[0]]):
+            album.members.append(index)
         else:
             left_over[folder].append(index)
+    new = []
     for folder, members in left_over.items():
-        # A few among a roll's dated photos are downloads and forwarded pictures.
-        groups.append(Group(members, is_roll and len(members) < len(named.get(folder, []))))
+        # A few among a folder's dated photos are downloads and forwarded pictures.
+        few = len(members) < len(named.get(folder, []))
+        new += [Group(members, True)] if few else split_by_content(members, subjects)
+    return new
 
 
 def _only_albums(shots: Sequence[Shot], groups: list[Group]) -> dict[str, Group]:

@@ -3,7 +3,6 @@
 import os
 import re
 import unicodedata
-from enum import Enum, auto
 
 
 def _words(text: str) -> frozenset[str]:
@@ -53,14 +52,6 @@ _FILLER = _ROLL_WORDS | _PHOTO_WORDS | _EMPTY_WORDS | _MONTHS
 _WORD = re.compile(r"[^\s\d_\-–.,()\[\]#+~]+")
 
 
-class Intent(Enum):
-    """How strongly names suggest that the user put one occasion here."""
-
-    OCCASION = auto()
-    UNCLEAR = auto()
-    ROLL = auto()
-
-
 def scope_of(folder: str) -> str:
     """The folder whose photos must be grouped together with this one's."""
     folder = os.path.normpath(folder)
@@ -98,18 +89,13 @@ def telling_name(folder: str) -> str:
     return " ".join(words) if says_something and not is_part else ""
 
 
-def intent_of(scope: str, folders: set[str]) -> Intent:
-    """Judge a scope by its own name and by those of the folders in it that hold photos."""
+def is_named_like_a_roll(scope: str, folders: set[str]) -> bool:
+    """A hint from the scope's name and its folders'. It matters only where the photos span too little time to tell."""
+    if any(_YEAR_AND_MONTH.search(_plain(folder[len(scope) :])) for folder in folders):
+        return True
     name = _plain(os.path.basename(scope))
-    below = [_plain(folder[len(scope) :]) for folder in folders if folder != scope]
-    if any(_YEAR_AND_MONTH.search(path) for path in below):
-        return Intent.ROLL
-    words = set(_WORD.findall(name))
-    if telling_name(scope):
-        # "Anna's iPhone" may be anything, and date folders also stand under a person's or a drive's name.
-        doubtful = words & _ROLL_WORDS or any(re.search(f"{_YEAR}|dcim", path) for path in below)
-        return Intent.UNCLEAR if doubtful else Intent.OCCASION
-    return Intent.ROLL if words & (_ROLL_WORDS | _PHOTO_WORDS) and not _DAY.search(name) else Intent.UNCLEAR
+    piles_up = not (_ROLL_WORDS | _PHOTO_WORDS).isdisjoint(_WORD.findall(name))
+    return piles_up and not telling_name(scope) and not _DAY.search(name)
 
 
 def _plain(name: str) -> str:

@@ -2,12 +2,41 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from eventrec.photos.capture import Capture
+from eventrec.photos.dates import DAY
 
 HOUR = 3600
+DAYS_PER_MONTH = 30
+DAYS_PER_YEAR = 366
+MIN_PHOTOS = 4
+"""Fewer photos than this are not an occasion."""
+
+_DAY_STARTS = 5 * HOUR
+
+
+def day_of(taken: float) -> int:
+    """Counted by the wall clock. The small hours belong to the evening before."""
+    return int((taken - _DAY_STARTS) // DAY)
+
+
+def runs_of(days: Iterable[int], gap: int) -> list[list[int]]:
+    """Cut sorted days wherever two are more than `gap` apart."""
+    return _split(days, float, gap)
+
+
+def _split(items: Iterable[int], time_of: Callable[[int], float], gap: float) -> list[list[int]]:
+    runs: list[list[int]] = []
+    last = -math.inf
+    for item in items:
+        time = time_of(item)
+        if time - last > gap:
+            runs.append([])
+        runs[-1].append(item)
+        last = time
+    return runs
 
 
 class Shot(NamedTuple):
@@ -57,6 +86,18 @@ class Timeline:
         self.order = sorted(range(len(shots)), key=keys.__getitem__)
         self.ranks = {index: rank for rank, index in enumerate(self.order)}
 
+    def clock(self, dated: int) -> float:
+        return self.shots[dated].capture.taken or 0
+
+    def day(self, dated: int) -> int:
+        return day_of(self.clock(dated))
+
+    def dated_and_undated(self, indices: Iterable[int]) -> tuple[list[int], list[int]]:
+        parts: tuple[list[int], list[int]] = [], []
+        for index in indices:
+            parts[index not in self.instants].append(index)
+        return parts
+
     def sort(self, indices: Iterable[int]) -> list[int]:
         return sorted(indices, key=self.ranks.__getitem__)
 
@@ -66,12 +107,4 @@ class Timeline:
 
     def split_at_gaps(self, dated: Sequence[int], gap: float) -> list[list[int]]:
         """Cut shots that are in time order wherever more than `gap` seconds pass."""
-        runs: list[list[int]] = []
-        last = -math.inf
-        for index in dated:
-            instant = self.instants[index]
-            if instant - last > gap:
-                runs.append([])
-            runs[-1].append(index)
-            last = instant
-        return runs
+        return _split(dated, self.instants.__getitem__, gap)
