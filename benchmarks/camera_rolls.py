@@ -20,6 +20,7 @@ import numpy as np
 from eventrec.albums.grouping import Shot, find_albums
 from eventrec.albums.homes import find_homes, visits_of
 from eventrec.albums.trips import find_trips, summarise
+from eventrec.albums.window import find_albums_in_window, window_around
 from eventrec.arrays import Floats, unit
 from eventrec.photos.capture import Capture
 from eventrec.recognition.catalogue import load_catalogue
@@ -55,7 +56,7 @@ class StoredContent:
     """Answers from one embedding for each shot, and notes which shots were asked about."""
 
     def __init__(self, vectors: Floats) -> None:
-        self.vectors, self.seen = vectors, set()
+        self.vectors, self.seen, self.seconds_judging = vectors, set(), 0.0
 
     def embeddings(self, shots):
         self.seen.update(shots)
@@ -66,7 +67,10 @@ class StoredContent:
 
     def events(self, sets):
         evidence = (Evidence(self.embeddings(shots), np.full(len(shots), np.nan), len(shots)) for shots in sets)
-        return [(verdict.event, verdict.confidence) for verdict in map(recogniser().judge, evidence)]
+        self.seconds_judging -= time.process_time()
+        verdicts = [(verdict.event, verdict.confidence) for verdict in map(recogniser().judge, evidence)]
+        self.seconds_judging += time.process_time()
+        return verdicts
 
 
 def homes_of(shots):
@@ -192,8 +196,14 @@ def report_speed(albums, everyday, vectors, photos=100_000):
 
     homes = timed(f"homes of {len(shots)} photos", lambda: homes_of(shots))
     groups = timed("albums", lambda: find_albums(SCOPE, shots, content, homes))
-    summaries = timed(f"summaries of {len(groups)} groups", lambda: summarise(shots, groups, content))
+    print(f"  of which the recogniser took {content.seconds_judging:.2f}")
+    summaries = timed(f"summaries of {len(groups)} groups", lambda: summarise(shots, groups, content, homes))
     timed("trips", lambda: find_trips(summaries, homes))
+    newest = max(shot.capture.taken for shot in shots)
+    window = window_around(newest, newest)
+    near = [index for index, shot in enumerate(shots) if window.read.holds(shot.capture.taken)]
+    part = [shots[index] for index in near], StoredContent(content.vectors[near])
+    timed(f"the {len(near)} photos around a new one", lambda: find_albums_in_window(window, *part, homes))
 
 
 def read_albums(folder: Path):

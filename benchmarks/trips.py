@@ -54,7 +54,7 @@ def table(path: Path) -> list[dict[str, str]]:
 
 
 def photo_of(group, taken, latitude, longitude, vector=UNSEEN) -> Photo:
-    clock = datetime.fromisoformat(taken).replace(tzinfo=UTC).timestamp() if taken else None
+    clock = datetime.fromisoformat(taken.replace(" ", "0")).replace(tzinfo=UTC).timestamp() if taken else None
     place = (None, None) if np.isnan(float(latitude or "nan")) else (float(latitude), float(longitude))
     return Photo(str(group), Capture(clock, None, *place, "camera"), vector)
 
@@ -126,7 +126,7 @@ def grouped(photos: list[Photo], scope: str = SCOPE):
     shots = [Shot(scope, f"{number:06}.jpg", photo.capture, False) for number, photo in enumerate(photos)]
     content, homes = StoredContent(np.stack([photo.vector for photo in photos])), homes_of(shots)
     groups = find_albums(scope, shots, content, homes)
-    trips = find_trips(summarise(shots, groups, content), homes)
+    trips = find_trips(summarise(shots, groups, content, homes), homes)
     return groups, [[index for album in trip for index in groups[album].members] for trip in trips], content
 
 
@@ -218,7 +218,9 @@ def report_undated(sources: Sources, verbose: bool) -> None:
         ]
 
     broken = [
-        events for events, vectors in sources.albums if [each.total() for each, _ in groups_of(vectors)] != [len(vectors)]
+        events
+        for events, vectors in sources.albums
+        if [each.total() for each, _ in groups_of(vectors)] != [len(vectors)]
     ]
     print(f"Undated albums: {len(sources.albums) - len(broken)} of {len(sources.albums)} stay whole", *broken * verbose)
     large = [album for album in sources.albums if len(album[1]) >= 8]

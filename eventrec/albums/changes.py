@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from eventrec.albums.likeness import contrast_between
-from eventrec.albums.subjects import TRAVEL, Subjects, are_akin, first_look
+from eventrec.albums.subjects import ALSO_ON_TRIPS, TRAVEL, Subjects, are_akin, first_look
 from eventrec.albums.timeline import MIN_PHOTOS, Group, Shot
 from eventrec.arrays import Floats
 
@@ -16,10 +16,10 @@ _MOST_PHOTOS_PER_SAMPLE = 48
 _PHOTOS_PER_SAMPLED = 8
 _FEWEST_PER_SIDE, _MOST_PER_SIDE = 3, 6
 
-_CONTRAST_BY_TAGS = (0.25, 0.17, 0.13)
+_CONTRAST_AT_CUT = (0.25, 0.17, 0.13)
 """The least contrast between two occasions, when neither, one or both of them are recognised."""
-_ADVANTAGE_OF_SORTING = 0.07
-"""Sorting photos by their looks yields this much more contrast than a cut, even within one album."""
+_CONTRAST_WHEN_SORTED = (0.28, 0.24, 0.15)
+"""Sorting photos by their looks yields more contrast than a cut does, even within one album."""
 
 
 def have_no_real_dates(shots: Sequence[Shot]) -> bool:
@@ -47,17 +47,17 @@ def split_by_content(photos: list[int], subjects: Subjects) -> list[Group]:
     return [Group(photos, False, mixed=_is_shuffled(sample, vectors, subjects))]
 
 
-def differ(first: list[int], second: list[int], subjects: Subjects, margin: float = 0) -> bool:
+def differ(first: list[int], second: list[int], subjects: Subjects, least: Sequence[float] = _CONTRAST_AT_CUT) -> bool:
     """Whether two samples clearly show different occasions."""
-    contrast = contrast_between(*map(subjects.content.embeddings, (first, second))) - margin
-    if contrast < min(_CONTRAST_BY_TAGS):
+    contrast = contrast_between(*map(subjects.content.embeddings, (first, second)))
+    if contrast < min(least):
         return False
-    one, other = subjects.tags([first, second])
-    if are_akin(one, other):
+    tags, everyday = subjects.tags([first, second]), subjects.are_everyday([first, second])
+    if are_akin(*tags) or all(everyday):
         return False
     # The days of one holiday vary, so two kinds of travel prove no more than one.
-    recognised = 1 if {one, other} <= TRAVEL else (one is not None) + (other is not None)
-    return contrast >= _CONTRAST_BY_TAGS[recognised]
+    recognised = 1 if (TRAVEL | ALSO_ON_TRIPS).issuperset(tags) else sum(map(any, zip(tags, everyday, strict=True)))
+    return contrast >= least[recognised]
 
 
 def _change_between(photos: list[int], before: list[int], after: list[int], subjects: Subjects) -> int:
@@ -76,4 +76,4 @@ def _is_shuffled(sample: list[int], vectors: Floats, subjects: Subjects) -> bool
     """Halve the sample across the direction in which it varies most."""
     upper = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)[0][:, 0] > 0
     first, second = (np.array(sample)[side].tolist() for side in (upper, ~upper))
-    return min(len(first), len(second)) >= MIN_PHOTOS and differ(first, second, subjects, _ADVANTAGE_OF_SORTING)
+    return min(len(first), len(second)) >= MIN_PHOTOS and differ(first, second, subjects, _CONTRAST_WHEN_SORTED)

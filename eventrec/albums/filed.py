@@ -4,12 +4,12 @@ from collections import Counter
 from statistics import median
 
 from eventrec.albums.changes import have_no_real_dates, split_by_content
-from eventrec.albums.homes import Homes, kilometres_from_home
+from eventrec.albums.homes import Homes
 from eventrec.albums.journeys import journeys_among
 from eventrec.albums.likeness import ONE_OCCASION, Likeness
 from eventrec.albums.places import AWAY_KM
 from eventrec.albums.sessions import Session, photos_of, sessions_of
-from eventrec.albums.stays import split_short_stay, split_stay
+from eventrec.albums.stays import split_stay, split_trip
 from eventrec.albums.subjects import Subjects, first_look
 from eventrec.albums.timeline import DAYS_PER_YEAR, MIN_PHOTOS, Group, Timeline
 from eventrec.photos.dates import DAY
@@ -18,7 +18,6 @@ LONGEST_PAUSE = 21 * DAY
 """The longest time without a photo inside one occasion, in a folder that was made for it."""
 
 _UNREMARKABLE_PAUSE = 3 * DAY
-_SHORT_STAY_DAYS = 3
 _DAYS_BEYOND_DOUBT = 7
 """A folder that lasts longer than this must look like a journey, or it is a roll after all."""
 _EVEN_DAYS = 0.6
@@ -50,23 +49,20 @@ def albums_as_filed(
 def _albums_of_one_stay(timeline: Timeline, photos: list[int], homes: Homes, subjects: Subjects) -> list[Group] | None:
     if len(photos) >= 2 * MIN_PHOTOS and have_no_real_dates([timeline.shots[index] for index in photos]):
         return split_by_content(photos, subjects)
-    sessions = sessions_of(timeline, photos)
+    sessions = sessions_of(timeline, photos, homes)
     days = sessions[-1].day - sessions[0].day + 1
-    if days > _DAYS_BEYOND_DOUBT and _is_daily_life(sessions, days, homes):
+    if days > _DAYS_BEYOND_DOUBT and _is_daily_life(sessions, days):
         return None
     if journeys := journeys_among(timeline, sessions, homes, subjects, every_day=True):
         outside = set(sessions).difference(journeys[0])
-        if len(journeys) > 1 or any(session.place and homes for session in outside):
+        if len(journeys) > 1 or any(session.from_home is not None for session in outside):
             return None
         if _are_alike(timeline, photos, subjects) or not outside:
-            return split_stay(timeline, photos, subjects, travel=True)
+            return split_trip(timeline, photos, subjects)
         return None
     if not _are_alike(timeline, photos, subjects) or _has_everyday_days(sessions, subjects):
         return None
-    if days <= _SHORT_STAY_DAYS:
-        return split_short_stay(timeline, photos, subjects)
-    groups = split_stay(timeline, photos, subjects, travel=False)
-    return groups if len(groups) > 1 else [Group(photos, False)]
+    return split_stay(timeline, photos, subjects)
 
 
 def _are_alike(timeline: Timeline, photos: list[int], subjects: Subjects) -> bool:
@@ -78,11 +74,12 @@ def _are_alike(timeline: Timeline, photos: list[int], subjects: Subjects) -> boo
     return all((likeness.contrast([at - 1], [at]) or 0) <= ONE_OCCASION for at in range(1, len(stretches)))
 
 
-def _is_daily_life(sessions: list[Session], days: int, homes: Homes) -> bool:
+def _is_daily_life(sessions: list[Session], days: int) -> bool:
     """A long journey is far away, or fills its days evenly. Daily life has a few big days among quiet ones."""
-    distances = [km for each in sessions if (km := kilometres_from_home(homes, each.day, each.place)) is not None]
-    if days > DAYS_PER_YEAR or distances:
-        return days > DAYS_PER_YEAR or median(distances) <= AWAY_KM
+    if days > DAYS_PER_YEAR:
+        return True
+    if distances := [session.from_home for session in sessions if session.from_home is not None]:
+        return median(distances) <= AWAY_KM
     photos_by_day = Counter(session.day for session in sessions for _ in session.members).values()
     is_sparse = len(photos_by_day) < days / 7
     return is_sparse or median(photos_by_day) < sum(photos_by_day) / len(photos_by_day) * _EVEN_DAYS

@@ -57,9 +57,8 @@ def find_homes(visits: Iterable[Visit]) -> list[Residence]:
 
 
 def kilometres_from_home(homes: Homes, day: int, place: Place | None) -> float | None:
-    if place is None or not homes:
-        return None
-    return min((kilometres(place, home[2:]) for home in homes if home.first_day <= day <= home.last_day), default=None)
+    distances = [kilometres(place, home[2:]) for home in homes if place and home.first_day <= day <= home.last_day]
+    return min(distances) if distances else None
 
 
 def days_changed(before: Homes, after: Homes) -> tuple[int, int] | None:

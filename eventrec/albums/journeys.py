@@ -5,26 +5,30 @@ from itertools import pairwise
 
 from eventrec.albums.absences import Stop, find_absences
 from eventrec.albums.changes import differ
-from eventrec.albums.homes import Homes, kilometres_from_home
+from eventrec.albums.homes import Homes
+from eventrec.albums.likeness import ONE_OCCASION, contrast_between
 from eventrec.albums.places import kilometres_if_known
 from eventrec.albums.sessions import Session, photos_of
 from eventrec.albums.subjects import CLEAR_TRAVEL, Subjects, first_look
 from eventrec.albums.timeline import MIN_PHOTOS, Timeline, runs_of
+from eventrec.recognition.sampling import FIRST_LOOK
 
 _PHOTOS_PER_DAY = 2
 _DAYS_APART = 3
 _ENOUGH_TRAVEL = 0.5
 """The least sum of the days' travel scores."""
+_SLIGHTLY = 0.1
 _DAYS_PER_SIDE = 3
+_LONG_MOVE_KM = 150
+_CONTRAST = (0.17, 0.14, 0.12)
+"""For `differ`. A needless cut does little harm here, since both parts remain in the trip."""
 
 
 def journeys_among(
     timeline: Timeline, sessions: list[Session], homes: Homes, subjects: Subjects, every_day: bool
 ) -> list[list[Session]]:
     """Content is asked only where place says nothing, and only about lively days unless `every_day` is set."""
-    located = {session.day for session in sessions if session.place and homes}
-    unplaced = [session for session in sessions if session.day not in located]
-    travel = _days_of_travel(unplaced, subjects, every_day)
+    travel = _days_of_travel(sessions, subjects, every_day)
     stops = sorted(
         (
             (timeline.clock(session.members[0]), camera, at)
@@ -54,23 +58,42 @@ def _by_day(sessions: list[Session]) -> dict[int, list[int]]:
 
 
 def _days_of_travel(sessions: list[Session], subjects: Subjects, every_day: bool) -> set[int]:
+    """Of the days whose distance from home is unknown, those that look like part of a trip."""
     photos = _by_day(sessions)
-    lively = sorted({session.day for session in sessions if session.lively or every_day})
-    runs = [run for run in runs_of(lively, _DAYS_APART) if len(run) > 2 or run[-1] - run[0] == 1]
-    if not runs:
-        return set()
-    count = _PHOTOS_PER_DAY if subjects.knows_text else MIN_PHOTOS
+    unplaced = photos.keys() - {session.day for session in sessions if session.from_home is not None}
+    lively = unplaced.intersection(session.day for session in sessions if session.lively or every_day)
+    runs = [run for run in runs_of(sorted(lively), _DAYS_APART) if len(run) > 2 or run[-1] - run[0] == 1]
 
-    def scores_of(days: list[int]) -> dict[int, float]:
-        return dict(zip(days, subjects.travel([first_look(photos[day], count) for day in days]), strict=True))
+    def scores_of(days: list[int], count: int) -> dict[int, float]:
+        samples = [first_look(photos[day], count if subjects.knows_text else FIRST_LOOK) for day in days]
+        return dict(zip(days, subjects.travel(samples), strict=True))
 
-    scores = scores_of([day for run in runs for day in run])
+    def are_alike(*days: int) -> bool:
+        vectors = (subjects.content.embeddings(first_look(photos[day], MIN_PHOTOS)) for day in days)
+        return contrast_between(*vectors) <= ONE_OCCASION
+
+    scores = scores_of([day for run in runs for day in run], _PHOTOS_PER_DAY)
+    scores |= scores_of([day for day, score in scores.items() if abs(score) < CLEAR_TRAVEL], FIRST_LOOK)
     travel = {day for run in runs for span in _spans_of_travel(run, scores) for day in range(span[0], span[-1] + 1)}
-    # Two photos miss much, so each day next to a trip is given a closer look.
-    count, tried = 2 * count, set[int]()
-    while beside := sorted({day + step for day in travel for step in (-1, 1)}.intersection(photos) - travel - tried):
-        tried.update(beside)
-        travel.update(day for day, score in scores_of(beside).items() if score > 0)
+
+    # A trip may go on for days with few photos, or with only a camera that knows no place.
+    untried = unplaced - travel
+    reached = (travel & photos.keys()) | {session.day for session in sessions if session.away}
+    while reached:
+        beside = {
+            day + step: day
+            for step in (-2, 2, -1, 1)
+            for day in reached
+            if day + step in untried and (abs(step) == 1 or day + step in lively)
+        }
+        reached = {
+            day
+            for day, score in scores_of(sorted(beside), MIN_PHOTOS).items()
+            if score > (0 if abs(day - beside[day]) == 1 else CLEAR_TRAVEL)
+            or (day in lively and score > -_SLIGHTLY and are_alike(day, beside[day]))
+        }
+        untried -= reached
+        travel |= reached
     return travel
 
 
@@ -91,12 +114,11 @@ def _spans_of_travel(days: list[int], scores: dict[int, float]) -> list[list[int
     return [*_spans_of_travel(days[:start], scores), *[span] * is_trip, *_spans_of_travel(days[stop:], scores)]
 
 
-def legs_of(journey: list[Session], homes: Homes, subjects: Subjects) -> list[list[int]]:
+def legs_of(journey: list[Session], subjects: Subjects) -> list[list[int]]:
     """The photos of each part of a trip that is a holiday of its own, such as a ski week and then a beach week."""
     legs = [journey[:1]]
     for before, after in pairwise(journey):
-        from_home = (kilometres_from_home(homes, each.day, each.place) for each in (before, after))
-        nearer = min(distance or 0 for distance in from_home)
+        nearer = min(before.from_home or 0, after.from_home or 0)
         if 0 < nearer < kilometres_if_known(before.place, after.place) and before.busy and after.busy:
             legs.append([])
         legs[-1].append(after)
@@ -104,14 +126,26 @@ def legs_of(journey: list[Session], homes: Homes, subjects: Subjects) -> list[li
 
 
 def _cut_at_change(leg: list[Session], subjects: Subjects) -> list[list[int]]:
-    """Without places, only content can tell that one holiday has followed another."""
-    days = list(_by_day(leg).values())
-    if len(days) < 4 or any(session.place for session in leg):
+    """Only content can tell that one holiday has followed another. It is asked unless the place stayed the same."""
+    days = _by_day(leg)
+    photos, places = list(days.values()), {session.day: session.place for session in leg if session.place}
+    cuts = [
+        at
+        for at, (before, after) in enumerate(pairwise(days), 1)
+        if not places or kilometres_if_known(places.get(before), places.get(after)) > _LONG_MOVE_KM
+    ]
+
+    def sample(side: list[list[int]]) -> list[int]:
+        return [index for day in side for index in first_look(day, FIRST_LOOK // len(side))]
+
+    sides = {at: (sample(photos[:at][-_DAYS_PER_SIDE:]), sample(photos[at:][:_DAYS_PER_SIDE])) for at in cuts}
+    contrasts = {
+        at: contrast_between(*map(subjects.content.embeddings, pair))
+        for at, pair in sides.items()
+        if min(map(len, pair)) >= MIN_PHOTOS
+    }
+    if not contrasts or not differ(*sides[cut := max(contrasts, key=contrasts.__getitem__)], subjects, _CONTRAST):
         return [photos_of(leg)]
-    samples = [first_look(photos, _PHOTOS_PER_DAY) for photos in days]
-    for at in range(2, len(days) - 1):
-        sides = samples[max(at - _DAYS_PER_SIDE, 0) : at], samples[at : at + _DAYS_PER_SIDE]
-        before, after = ([index for sample in side for index in sample] for side in sides)
-        if differ(before, after, subjects):
-            return [[index for photos in part for index in photos] for part in (days[:at], days[at:])]
-    return [photos_of(leg)]
+    earlier = set(list(days)[:cut])
+    parts = ([each for each in leg if (each.day in earlier) == first] for first in (True, False))
+    return [photos for part in parts for photos in _cut_at_change(part, subjects)]

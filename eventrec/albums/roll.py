@@ -9,12 +9,12 @@ import math
 from itertools import pairwise
 
 from eventrec.albums.content import Content
-from eventrec.albums.homes import Homes, kilometres_from_home
+from eventrec.albums.homes import Homes
 from eventrec.albums.journeys import journeys_among, legs_of
 from eventrec.albums.likeness import ONE_OCCASION, Likeness
 from eventrec.albums.places import AWAY_KM, kilometres_if_known
 from eventrec.albums.sessions import Session, photos_of, sessions_of, whole_days
-from eventrec.albums.stays import split_stay
+from eventrec.albums.stays import split_stay, split_trip
 from eventrec.albums.subjects import Subjects, first_look
 from eventrec.albums.timeline import HOUR, MIN_PHOTOS, Group, Timeline
 
@@ -32,7 +32,7 @@ _ANCHORS_COMPARED = 4
 _LONGEST_UNPROVEN_TRIP_DAYS = 30
 _HANDFUL = 6
 _HANDFUL_IF_BRIEF_OR_SCATTERED = 12
-_BRIEF, _SCATTERED = HOUR / 4, HOUR
+_BRIEF, _SCATTERED = HOUR / 4, 3 * HOUR
 _PHOTOS_PER_HANDFUL = 3
 
 Chain = list[int]
@@ -40,16 +40,17 @@ Chain = list[int]
 
 
 def split_roll(timeline: Timeline, dated: list[int], homes: Homes, subjects: Subjects) -> list[Group]:
-    sessions = sessions_of(timeline, dated)
+    sessions = sessions_of(timeline, dated, homes)
     journeys = journeys_among(timeline, sessions, homes, subjects, every_day=False)
-    legs = [timeline.sort(leg) for journey in journeys for leg in legs_of(journey, homes, subjects)]
-    groups = [group for leg in legs for group in split_stay(timeline, leg, subjects, travel=True)]
+    legs = [timeline.sort(leg) for journey in journeys for leg in legs_of(journey, subjects)]
+    groups = [group for leg in legs for group in split_trip(timeline, leg, subjects)]
 
     away = {session for journey in journeys for session in journey}
-    roll = _Roll(whole_days(timeline, [each for each in sessions if each not in away]), homes, subjects.content)
+    roll = _Roll(whole_days(timeline, [each for each in sessions if each not in away]), subjects.content)
     occasions = [roll.sessions_in(chain) for chain in roll.occasions()]
     albums = [timeline.sort(photos_of(occasion)) for occasion in occasions]
-    groups += map(Group, albums, _are_handfuls(timeline, albums, subjects))
+    for album, stray in zip(albums, _are_handfuls(timeline, albums, subjects), strict=True):
+        groups += [Group(album, True)] if stray else split_stay(timeline, album, subjects)
     taken = {session for occasion in occasions for session in occasion}
     return groups + [Group(session.members, True) for session in roll.sessions if session not in taken]
 
@@ -68,17 +69,17 @@ def _are_handfuls(timeline: Timeline, albums: list[list[int]], subjects: Subject
     samples = [first_look(albums[number], _PHOTOS_PER_HANDFUL) for number in doubtful]
     for number, everyday in zip(doubtful, subjects.are_everyday(samples), strict=True):
         strays[number] = everyday
-    scattered = [number for number in scattered if not strays[number] and len(albums[number]) < _HANDFUL]
+    scattered = [number for number in scattered if not strays[number]]
     for number, tag in zip(scattered, subjects.tags([albums[number] for number in scattered]), strict=True):
         strays[number] = tag is None
     return strays
 
 
 class _Roll:
-    def __init__(self, sessions: list[Session], homes: Homes, content: Content) -> None:
+    def __init__(self, sessions: list[Session], content: Content) -> None:
         self.sessions = sessions
         anchors = [position for position, session in enumerate(sessions) if session.busy]
-        self._limit_before = {last: _limit(sessions[first : last + 1], homes) for first, last in pairwise(anchors)}
+        self._limit_before = {last: _limit(sessions[first : last + 1]) for first, last in pairwise(anchors)}
         self._chains = _cut_before(anchors, {anchor for anchor, limit in self._limit_before.items() if limit == _APART})
         self._claimed = set(anchors)
         in_doubt = sorted({position for chain in self._chains for position in self._in_doubt(chain)})
@@ -152,7 +153,7 @@ class _Roll:
         return edges
 
 
-def _limit(sessions: list[Session], homes: Homes) -> float:
+def _limit(sessions: list[Session]) -> float:
     """How much contrast may lie between the first and last of these sessions if they are one occasion."""
     first, *between, second = sessions
     days = second.day - first.day
@@ -162,11 +163,9 @@ def _limit(sessions: list[Session], homes: Homes) -> float:
     distance = kilometres_if_known(first.place, second.place)
     if days <= 0 and not first.is_elsewhere(second):
         return _LIKELY
-    if distance > AWAY_KM and homes:  # they would be on a trip if they belonged together
+    if distance > AWAY_KM and (first.away or second.away):  # they would be on a trip if they belonged together
         return _DOUBTFUL if days <= 0 else _APART
-    came_home = any(
-        (km := kilometres_from_home(homes, each.day, each.place)) is not None and km <= AWAY_KM for each in sessions
-    )
+    came_home = any(session.at_home for session in sessions)
     # Near home, what lasts more than a day is a festival or a conference, at one venue and without a day off.
     if days > 2 or (came_home and (days > 1 or distance > _VENUE_KM)):
         return _DOUBTFUL

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import groupby
 from statistics import median
 
+from eventrec.albums.homes import Homes, kilometres_from_home
 from eventrec.albums.places import AWAY_KM, Place, kilometres_if_known, middle, place_of
 from eventrec.albums.timeline import DAYS_PER_MONTH, HOUR, MIN_PHOTOS, Timeline
 
@@ -16,16 +17,26 @@ _ALWAYS_BUSY = 30
 _STREAK_DAYS = 4
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Session:
     members: list[int]
     day: int
     place: Place | None
     cameras: set[str]
+    from_home: float | None = None
+    """Kilometres, if both this place and home are known."""
     busy: bool = False
     """It has more photos than an ordinary day of this roll."""
     lively: bool = False
     """Its day has, if only just."""
+
+    @property
+    def away(self) -> bool:
+        return self.from_home is not None and self.from_home > AWAY_KM
+
+    @property
+    def at_home(self) -> bool:
+        return self.from_home is not None and not self.away
 
     def is_elsewhere(self, other: "Session") -> bool:
         """One camera may move about, but two that are some way apart are with different people."""
@@ -35,17 +46,20 @@ class Session:
     def absorb(self, other: "Session") -> None:
         self.members += other.members
         self.cameras |= other.cameras
-        self.place = other.place or self.place
+        if other.place:
+            self.place, self.from_home = other.place, other.from_home
 
 
 def photos_of(sessions: list[Session]) -> list[int]:
     return [index for session in sessions for index in session.members]
 
 
-def sessions_of(timeline: Timeline, dated: list[int]) -> list[Session]:
+def sessions_of(timeline: Timeline, dated: list[int], homes: Homes) -> list[Session]:
     """`dated` is in time order, and so are the sessions' starts."""
     runs = timeline.split_at_gaps(dated, _PAUSE)
     sessions = [session for run in runs for session in _gathered(timeline, _sittings(timeline, run))]
+    for session in sessions:
+        session.from_home = kilometres_from_home(homes, session.day, session.place)
     _mark_busy(sessions)
     return sessions
 
@@ -78,16 +92,11 @@ def _gathered(timeline: Timeline, parts: list[Session]) -> list[Session]:
     return sessions
 
 
-def _photos_by_day(sessions: list[Session]) -> Counter[int]:
+def _mark_busy(sessions: list[Session]) -> None:
+    """Mark what has enough photos for an occasion: a session, or all those of a day that has enough only as a whole."""
     photos: Counter[int] = Counter()
     for session in sessions:
         photos[session.day] += len(session.members)
-    return photos
-
-
-def _mark_busy(sessions: list[Session]) -> None:
-    """Mark what has enough photos for an occasion: a session, or all those of a day that has enough only as a whole."""
-    photos = _photos_by_day(sessions)
 
     @cache
     def unusual(month: int) -> float:

@@ -1,25 +1,27 @@
 """Finds the occasions within a trip, or within a folder that holds a few days, and judges what remains.
 
-Two photos of each stretch raise a suspicion. Only then are more looked at, for the recogniser to confirm it.
+A few photos of each stretch raise a suspicion. Only then are more looked at, for the recogniser to confirm it.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import combinations, takewhile
 
 from eventrec.albums.changes import differ
 from eventrec.albums.extent import extent_of
-from eventrec.albums.likeness import ONE_OCCASION, contrast_between
-from eventrec.albums.subjects import SIGHTSEEING, TRAVEL, Subjects, are_akin
+from eventrec.albums.subjects import CLEAR_TRAVEL, SIGHTSEEING, TRAVEL, Subjects, are_akin
 from eventrec.albums.timeline import HOUR, MIN_PHOTOS, Group, Timeline
 from eventrec.recognition.sampling import FIRST_LOOK, spread_order
 
+_SHORT_STAY_DAYS = 3
 _PAUSE = HOUR
 _LONGEST_PAUSE_IN_OCCASION = 4 * HOUR
 _LONGEST_STRETCH = 4 * HOUR
 _PHOTOS_PER_PROBE = 2
-_PHOTOS_PER_VERDICT = 8
-_CLEARLY = 0.85
+_PHOTOS_PER_SECOND_PROBE = 4
+_PHOTOS_PER_VERDICT = 12
+_DAYS_PER_VERDICT = 8
+_CLEARLY = 0.8
 _CITY_KM = 100
 
 
@@ -27,67 +29,72 @@ _CITY_KM = 100
 class _Stretch:
     members: list[int]
     day: int
-    kind: str | None = None
 
 
-def split_stay(timeline: Timeline, photos: list[int], subjects: Subjects, travel: bool) -> list[Group]:
+@dataclass
+class _Occasion:
+    kind: str
+    start: int
+    stop: int
+    """Positions among the photos of the stay."""
+
+
+def split_trip(timeline: Timeline, photos: list[int], subjects: Subjects) -> list[Group]:
     """`photos` are in time order."""
-    return [group._replace(travel=travel) for group in _Stay(timeline, photos, subjects).albums()]
+    return [group._replace(travel=True) for group in _Stay(timeline, photos, subjects).albums()]
 
 
-def split_short_stay(timeline: Timeline, photos: list[int], subjects: Subjects) -> list[Group]:
-    """What the user filed together from a day or two is one occasion, unless it clearly holds two."""
+def split_stay(timeline: Timeline, photos: list[int], subjects: Subjects) -> list[Group]:
+    """What seems to be one occasion remains one. A day or two are split only if they clearly hold two occasions."""
+    whole = [Group(photos, False)]
+    if len(timeline.split_at_gaps(photos, _LONGEST_PAUSE_IN_OCCASION)) == 1:
+        return whole
     stay = _Stay(timeline, photos, subjects)
-    return stay.albums() if stay.has_two_occasions() else [Group(photos, False)]
+    if timeline.day(photos[-1]) - timeline.day(photos[0]) < _SHORT_STAY_DAYS and not stay.has_two_occasions():
+        return whole
+    groups = stay.albums()
+    return groups if len(groups) > 1 else whole
 
 
 class _Stay:
     def __init__(self, timeline: Timeline, photos: list[int], subjects: Subjects) -> None:
         self._timeline, self._photos, self._subjects = timeline, photos, subjects
         self._turn = {photos[position]: turn for turn, position in enumerate(spread_order(len(photos)))}
-        self._stretches = [_Stretch(members, timeline.day(members[0])) for members in _stretches(timeline, photos)]
-        self._large = [stretch for stretch in self._stretches if len(stretch.members) >= MIN_PHOTOS]
+        self._stretches = _stretches(timeline, photos)
 
     def _sample(self, stretches: Iterable[_Stretch], count: int) -> list[int]:
         """The photos that recognition would come to first if the stay remained whole."""
         return sorted((index for each in stretches for index in each.members), key=self._turn.__getitem__)[:count]
-
-    def _suspicions(self, stretches: list[_Stretch]) -> list[str | None]:
-        count = _PHOTOS_PER_PROBE if self._subjects.knows_text else FIRST_LOOK
-        return self._subjects.leading_kinds([self._sample([stretch], count) for stretch in stretches])
 
     def has_two_occasions(self) -> bool:
         sittings = self._timeline.split_at_gaps(self._photos, _LONGEST_PAUSE_IN_OCCASION)
         large = [_Stretch(members, 0) for members in sittings if len(members) >= MIN_PHOTOS]
         if len(large) < 2:
             return False
-        suspected = zip(large, self._suspicions(large), strict=True)
+        suspected = zip(large, self._subjects.leading_kinds(self._probes(large, _PHOTOS_PER_PROBE)), strict=True)
         return any(
             differ(self._sample([first], FIRST_LOOK), self._sample([second], FIRST_LOOK), self._subjects)
             for (first, one), (second, other) in combinations(suspected, 2)
             if one != other and not are_akin(one, other)
         )
 
+    def _probes(self, stretches: list[_Stretch], count: int) -> list[list[int]]:
+        """Without text it takes the recogniser to raise a suspicion, and that wants more photos."""
+        count = count if self._subjects.knows_text else FIRST_LOOK
+        return [self._sample([each], count) for each in stretches]
+
     def albums(self) -> list[Group]:
         if len(self._stretches) == 1:
             return [Group(self._photos, False)]
-        suspicions = dict(zip(self._large, self._suspicions(self._large), strict=True))
         own = self._kind_of(self._stretches)
-        if own in SIGHTSEEING:
-            suspected = [each for each, kind in suspicions.items() if kind and kind not in TRAVEL]
-        else:
-            suspected = [each for each, kind in suspicions.items() if kind and not are_akin(kind, own)]
-            suspected = [each for each in suspected if suspicions[each] not in SIGHTSEEING]
-        tags = self._subjects.tags([self._sample([each], _PHOTOS_PER_VERDICT) for each in suspected], _CLEARLY)
-        for stretch, tag in zip(suspected, tags, strict=True):
-            stretch.kind = None if tag in SIGHTSEEING or tag == own else tag
-        occasions = self._occasions()
-        rest = [stretch for stretch in self._stretches if stretch.kind is None]
-        groups = [Group(_members(occasion), False) for occasion in occasions]
-        if rest:
-            kind = self._kind_of(rest) if occasions else own
-            mixed = kind is None or (kind not in TRAVEL and any(are_akin(kind, each[0].kind) for each in occasions))
-            groups.append(Group(_members(rest), len(_members(rest)) < MIN_PHOTOS, mixed))
+        occasions = self._occasions(self._confirmed(own))
+        albums = [self._photos[occasion.start : occasion.stop] for occasion in occasions]
+        groups = [Group(album, False) for album in albums]
+        taken = {index for album in albums for index in album}
+        if rest := [index for index in self._photos if index not in taken]:
+            kind = self._kind_of(_stretches(self._timeline, rest)) if occasions else own
+            spilt = kind not in TRAVEL and any(are_akin(kind, occasion.kind) for occasion in occasions)
+            groups.append(Group(rest, len(rest) < MIN_PHOTOS, mixed=kind is None or spilt))
         return groups
 
     def _kind_of(self, stretches: list[_Stretch]) -> str | None:
@@ -97,12 +104,16 @@ class _Stay:
             days.setdefault(stretch.day, []).append(stretch)
         parts = list(days.values()) if len(days) > 1 else [[stretch] for stretch in stretches]
         count = max(_PHOTOS_PER_PROBE, -(-FIRST_LOOK // len(parts)))
-        samples = [self._sample(parts[at], count) for at in sorted(spread_order(len(parts))[:_PHOTOS_PER_VERDICT])]
-        (kind,) = self._subjects.tags([[index for sample in samples for index in sample]])
+        parts = [parts[at] for at in spread_order(len(parts))[:_DAYS_PER_VERDICT]]
+        for size in (count, 2 * count):  # a closer look, before the album is denied a kind
+            samples = [self._sample(part, size) for part in parts]
+            if kind := self._subjects.tags([[index for sample in samples for index in sample]])[0]:
+                break
         if kind == "city-trip":
             extent = extent_of([self._timeline.shots[index].capture for index in _members(stretches)])
             return kind if (extent.distance_km or 0) <= _CITY_KM else None
-        if kind is None or kind in SIGHTSEEING or not self._subjects.knows_text:
+        is_loose = kind in SIGHTSEEING or (kind in TRAVEL and len(days) <= _SHORT_STAY_DAYS)
+        if kind is None or is_loose or not self._subjects.knows_text:
             return kind
         shown = self._subjects.leading_kinds(samples)
         agree = sum(each == kind or (kind in TRAVEL and are_akin(each, kind)) for each in shown)
@@ -110,47 +121,85 @@ class _Stay:
         enough = agree > contradict if kind in TRAVEL else 2 * agree > len(shown)
         return kind if enough else None
 
-    def _occasions(self) -> list[list[_Stretch]]:
-        """Let each confirmed stretch take in its neighbours that show the same, and join those of one kind."""
-        for seed in [stretch for stretch in self._stretches if stretch.kind]:
-            at = self._stretches.index(seed)
-            for side in (self._stretches[at::-1], self._stretches[at:]):
-                for last, neighbour in pairwise(side):
-                    if neighbour.kind or not self._adjoin(last, neighbour) or not self._continues(seed, neighbour):
-                        break
-                    neighbour.kind = seed.kind
-        occasions: list[list[_Stretch]] = []
-        for before, stretch in zip([None, *self._stretches], self._stretches, strict=False):
-            if stretch.kind and before and self._is_one_occasion(before, stretch):
-                occasions[-1].append(stretch)
-            elif stretch.kind:
-                occasions.append([stretch])
+    def _confirmed(self, own: str | None) -> dict[_Stretch, str]:
+        """The stretches that clearly show another kind than the stay's own."""
+        is_tour = own is None and self._stretches[-1].day - self._stretches[0].day >= _SHORT_STAY_DAYS
+
+        def stands_out(kind: str | None) -> bool:
+            if kind in TRAVEL:  # a day on the beach is an occasion on a tour, but not in a week of sightseeing
+                return kind not in SIGHTSEEING and (is_tour or (own is not None and own not in TRAVEL))
+            return kind is not None and (own in SIGHTSEEING or not are_akin(kind, own))
+
+        subjects = self._subjects
+        large = [stretch for stretch in self._stretches if len(stretch.members) >= MIN_PHOTOS]
+        probes = self._probes(large, _PHOTOS_PER_PROBE)
+        first = zip(large, subjects.leading_kinds(probes), subjects.travel(probes), strict=True)
+        unclear = [each for each, kind, travel in first if stands_out(kind) or (not kind and travel < CLEAR_TRAVEL)]
+        probes = [
+            self._sample([each], min(_PHOTOS_PER_SECOND_PROBE + len(each.members) // 16, _PHOTOS_PER_VERDICT))
+            for each in unclear
+        ]
+        second = zip(unclear, subjects.leading_kinds(probes, faint=True), strict=True)
+        suspected = [each for each, kind in second if stands_out(kind)]
+        tags = subjects.tags([self._sample([each], _PHOTOS_PER_VERDICT) for each in suspected], _CLEARLY)
+        return {each: tag for each, tag in zip(suspected, tags, strict=True) if tag and stands_out(tag)}
+
+    def _occasions(self, confirmed: dict[_Stretch, str]) -> list[_Occasion]:
+        """Fit the ends of each stretch, and join those that show one occasion."""
+        occasions: list[_Occasion] = []
+        others = [stretch for stretch in self._stretches if stretch not in confirmed]
+        for stretch, kind in confirmed.items():
+            start, stop = self._fitted(stretch, others)
+            if occasions and self._continues(occasions[-1], kind, start):
+                occasions[-1].stop = max(stop, occasions[-1].stop)
+            elif stop - (start := max(start, occasions[-1].stop if occasions else 0)) >= MIN_PHOTOS:
+                occasions.append(_Occasion(kind, start, stop))
         return occasions
 
-    def _is_one_occasion(self, first: _Stretch, second: _Stretch) -> bool:
-        if first.kind == second.kind:
-            return second.day - first.day <= 1
-        return are_akin(first.kind, second.kind) and self._adjoin(first, second)
+    def _continues(self, occasion: _Occasion, kind: str, start: int) -> bool:
+        days = self._timeline.day(self._photos[start]) - self._timeline.day(self._photos[occasion.stop - 1])
+        if days == 0:
+            return are_akin(occasion.kind, kind)
+        return days == 1 and occasion.kind == kind and start <= occasion.stop
 
-    def _adjoin(self, one: _Stretch, other: _Stretch) -> bool:
-        instants = self._timeline.instants
-        pause = max(instants[a.members[0]] - instants[b.members[-1]] for a, b in ((one, other), (other, one)))
-        return one.day == other.day or pause <= _LONGEST_PAUSE_IN_OCCASION
+    def _fitted(self, stretch: _Stretch, others: list[_Stretch]) -> tuple[int, int]:
+        """Where the photos begin and cease to be more like this stretch than like the other days."""
+        start = self._photos.index(stretch.members[0])
+        stop = start + len(stretch.members)
+        elsewhen = [each for each in others if each.day != stretch.day] or others
+        if not elsewhen:
+            return start, stop
+        look = self._subjects.content.embeddings
+        core = self._sample([stretch], _PHOTOS_PER_VERDICT)
+        background = look(self._sample(elsewhen, _PHOTOS_PER_VERDICT)).mean(axis=0)
 
-    def _continues(self, seed: _Stretch, neighbour: _Stretch) -> bool:
-        look, sample = self._subjects.content.embeddings, self._sample([neighbour], MIN_PHOTOS)
-        (kind,) = self._subjects.leading_kinds([sample])
-        if kind and (kind in TRAVEL) == (seed.kind in TRAVEL) and are_akin(kind, seed.kind):
-            return True
-        alike = contrast_between(look(self._sample([seed], _PHOTOS_PER_VERDICT)), look(sample)) <= ONE_OCCASION
-        return alike and kind not in TRAVEL
+        def belongs(photos: list[int]) -> bool:
+            inner = look([index for index in core if index not in photos]).mean(axis=0)
+            return bool(look(photos).mean(axis=0) @ (inner - background) > 0)
+
+        def change_at(outermost_first: list[int], beyond: list[_Stretch]) -> int:
+            """The photos to add at one end, or to take away if negative."""
+            if foreign := list(takewhile(lambda index: not belongs([index]), outermost_first[:_PHOTOS_PER_VERDICT])):
+                return -len(foreign)
+            added = 0
+            for each in takewhile(lambda each: each.day == stretch.day, beyond):
+                if not belongs(self._sample([each], _PHOTOS_PER_SECOND_PROBE)):
+                    break
+                added += len(each.members)
+            return added
+
+        at, half = self._stretches.index(stretch), len(stretch.members) // 2
+        return (
+            start - change_at(stretch.members[:half], self._stretches[:at][::-1]),
+            stop + change_at(stretch.members[: -half - 1 : -1], self._stretches[at + 1 :]),
+        )
 
 
 def _members(stretches: list[_Stretch]) -> list[int]:
     return [index for stretch in stretches for index in stretch.members]
 
 
-def _stretches(timeline: Timeline, photos: list[int]) -> list[list[int]]:
+def _stretches(timeline: Timeline, photos: list[int]) -> list[_Stretch]:
     """Cut at pauses, but keep scattered photos together, and cut hours of shooting at their longest pause."""
     stretches: list[list[int]] = []
     for sitting in timeline.split_at_gaps(photos, _LONGEST_PAUSE_IN_OCCASION):
@@ -161,7 +210,7 @@ def _stretches(timeline: Timeline, photos: list[int]) -> list[list[int]]:
             else:
                 stretches += _shortened(timeline, run)
             scattered = len(run) < MIN_PHOTOS
-    return stretches
+    return [_Stretch(members, timeline.day(members[0])) for members in stretches]
 
 
 def _shortened(timeline: Timeline, run: list[int]) -> list[list[int]]:

@@ -102,8 +102,11 @@ class Timeline:
         return sorted(indices, key=self.ranks.__getitem__)
 
     def in_order(self, groups: Iterable[Group]) -> list[Group]:
-        ordered = [group._replace(members=self.sort(group.members)) for group in groups]
-        return sorted(ordered, key=lambda group: self.ranks[group.members[0]])
+        """Sorts the members in place."""
+        groups = list(groups)
+        for group in groups:
+            group.members.sort(key=self.ranks.__getitem__)
+        return sorted(groups, key=lambda group: self.ranks[group.members[0]])
 
     def split_at_gaps(self, dated: Sequence[int], gap: float) -> list[list[int]]:
         """Cut shots that are in time order wherever more than `gap` seconds pass."""

@@ -34,20 +34,21 @@ class TripCorrection(NamedTuple):
     albums: Sequence[int]
 
 
-def summarise(shots: Sequence[Shot], groups: Sequence[Group], content: Content) -> list[AlbumSummary]:
-    """It looks only at the photos with which recognition begins, and at none of strays, trips or undated albums."""
+def summarise(shots: Sequence[Shot], groups: Sequence[Group], content: Content, homes: Homes) -> list[AlbumSummary]:
+    """Where no distance from home is known, it looks at the photos with which recognition begins, and at no others."""
     photos = [[index for index in group.members if not shots[index].video] for group in groups]
+    summaries = [
+        _stops([shots[index] for index in each], group.travel) for each, group in zip(photos, groups, strict=True)
+    ]
     unsure = [
         number
-        for number, group in enumerate(groups)
-        if not (group.stray or group.travel) and any(shots[index].capture.taken is not None for index in photos[number])
+        for number, (group, stops) in enumerate(zip(groups, summaries, strict=True))
+        if stops and not (group.stray or group.travel or (homes and any(stop.place for stop in stops)))
     ]
     scores = Subjects(content).travel([first_look(photos[number]) for number in unsure])
-    travel = {number for number, score in zip(unsure, scores, strict=True) if score >= CLEAR_TRAVEL}
-    return [
-        _stops([shots[index] for index in photos[number]], group.travel or number in travel)
-        for number, group in enumerate(groups)
-    ]
+    for number, score in zip(unsure, scores, strict=True):
+        summaries[number] = [stop._replace(travel=score >= CLEAR_TRAVEL) for stop in summaries[number]]
+    return summaries
 
 
 def summary_from_json(rows: Sequence[Sequence[Any]]) -> AlbumSummary:

@@ -4,6 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import groupby
 
 import numpy as np
@@ -11,13 +12,19 @@ import numpy as np
 from eventrec.albums.corrections import apply_corrections
 from eventrec.albums.extent import extent_of
 from eventrec.albums.grouping import find_albums
+from eventrec.albums.homes import find_homes, visits_of
 from eventrec.albums.identity import inherit_ids
 from eventrec.albums.scope import scope_of, telling_name
 from eventrec.albums.timeline import Group, Shot
 from eventrec.arrays import Floats, unit
 from eventrec.photos.capture import Capture
 from eventrec.photos.shots import group_shots
+from eventrec.recognition.catalogue import load_catalogue
+from eventrec.recognition.evidence import Evidence
+from eventrec.recognition.recogniser import Recogniser
 from eventrec.uris import readable, uri_of
+from eventrec.vision.network import Network
+from eventrec.vision.space import TextSpace
 from eventrecd.store.index import Index, digest
 from eventrecd.store.times import as_text
 from eventrecd.worker.corrections import Correction, corrections_in_force, scopes_linked_to
@@ -87,22 +94,44 @@ def _shots_in(index: Index, scope: bytes) -> tuple[list[Files], list[Shot]]:
 
 
 def _find(shop: Workshop, scope: bytes, files: list[Files], shots: list[Shot]) -> list[Group]:
-    def look(members: Sequence[int]) -> Floats:
-        wanted = [files[member][0] for member in members]
-        vectors = embed_files(shop, wanted)
-        if not vectors:
-            return np.zeros((len(wanted), 1), np.float32)
-        blank = bytes(len(next(iter(vectors.values()))))
-        return unit(from_blobs([vectors.get(file["fingerprint"], blank) for file in wanted]))
+    class Seen:
+        def embeddings(self, members: Sequence[int]) -> Floats:
+            return unit(self.raw(members))
 
+        def raw(self, members: Sequence[int]) -> Floats:
+            wanted = [files[member][0] for member in members]
+            vectors = embed_files(shop, wanted)
+            if not vectors:
+                return np.zeros((len(wanted), 768), np.float32)
+            blank = bytes(len(next(iter(vectors.values()))))
+            return from_blobs([vectors.get(file["fingerprint"], blank) for file in wanted])
+
+        def texts(self, texts: Sequence[str]) -> Floats | None:
+            space = shop.models.network.space
+            return space.embed_texts(texts) if isinstance(space, TextSpace) else None
+
+        def events(self, sets: Sequence[Sequence[int]]) -> list[tuple[str | None, float]]:
+            self.raw([member for members in sets for member in members])
+            recogniser = _untaught(shop.models.network)
+            rows = (each[each.any(axis=1)] for each in map(self.raw, sets))
+            verdicts = (recogniser.judge(Evidence(each, np.full(len(each), np.nan), len(each))) for each in rows)
+            return [(verdict.event, verdict.confidence) for verdict in verdicts]
+
+    located = shop.index.execute("SELECT taken, NULL, latitude, longitude FROM files WHERE latitude IS NOT NULL")
+    homes = find_homes(visits_of(Capture(*row) for row in located))
     # Looking at a photo can show it to be unreadable, and then it must not be grouped.
     problems = "SELECT count(files.problem) FROM folders CROSS JOIN files ON folder_id = folders.id WHERE scope = ?"
     known_problems = shop.index.value(problems, scope)
-    groups = find_albums(os.fsdecode(scope), shots, look) if shots else []
+    groups = find_albums(os.fsdecode(scope), shots, Seen(), homes) if shots else []
     if shop.index.value(problems, scope) != known_problems:
         files[:], shots[:] = _shots_in(shop.index, scope)
         return _find(shop, scope, files, shots)
     return groups
+
+
+@cache
+def _untaught(network: Network) -> Recogniser:
+    return Recogniser(load_catalogue(), network.space)
 
 
 def _former_ids(index: Index, files: list[Files], folders: list[int]) -> list[str | None]:
@@ -142,7 +171,7 @@ def _store(index: Index, album_id: str | None, group: Group, files: list[Files],
         "folder_uris": "\n".join(map(uri_of, folders)),
         "folder_name": readable(_name_of(folders)),
         "photos": len(photos),
-        "stray": group.stray,
+        "stray": group.stray or group.mixed,
         "start": as_text(extent.start),
         "end": as_text(extent.end),
         "sort_key": f"{as_text(extent.start)}/{album_id}",
