@@ -75,13 +75,12 @@ class _Tracks:
             kilometres_from_home(homes, day, stop.place) for day, stop in zip(self._days, stops, strict=True)
         ]
         self._at_home = [distance is not None and distance <= AWAY_KM for distance in self._from_home]
-        days_at_home = {day for day, at_home in zip(self._days, self._at_home, strict=True) if at_home}
+        self._days_at_home = {day for day, at_home in zip(self._days, self._at_home, strict=True) if at_home}
         days_with_camera = {day for day, stop in zip(self._days, stops, strict=True) if not stop.is_anonymous}
         touring = set() if homes else self._touring()
         self._away = []
         for at, (stop, day, distance) in enumerate(zip(stops, self._days, self._from_home, strict=True)):
-            outweighed = day in (days_with_camera if stop.is_anonymous else days_at_home)
-            seems_away = (stop.travel or at in touring) and not outweighed
+            seems_away = (stop.travel or at in touring) and not (stop.is_anonymous and day in days_with_camera)
             self._away.append(seems_away if distance is None else distance > AWAY_KM)
 
     def _touring(self) -> set[int]:
@@ -152,7 +151,9 @@ class _Tracks:
         return days <= (_DAYS_UNSEEN_AFTER_FLIGHT if nearer > max(_FLIGHT_KM, distance) else _DAYS_UNSEEN)
 
     def has_a_night(self, absence: _Absence) -> bool:
-        if self._days[absence.stops[0]] != self._days[absence.stops[-1]]:
+        # Photos that only look like travel, on a day when another camera was at home, show an outing.
+        sure = (at for at in absence.stops if self._stops[at].place or self._days[at] not in self._days_at_home)
+        if len({self._days[at] for at in sure}) > 1:
             return True
         far = (at for at in absence.stops if (self._from_home[at] or 0) > _NO_DAY_TRIP_KM)
         return sum(self._stops[at].photos for at in far) >= MIN_PHOTOS

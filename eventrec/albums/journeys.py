@@ -58,11 +58,12 @@ def _by_day(sessions: list[Session]) -> dict[int, list[int]]:
 
 
 def _days_of_travel(sessions: list[Session], subjects: Subjects, every_day: bool) -> set[int]:
-    """Of the days whose distance from home is unknown, those that look like part of a trip."""
-    photos = _by_day(sessions)
-    unplaced = photos.keys() - {session.day for session in sessions if session.from_home is not None}
-    lively = unplaced.intersection(session.day for session in sessions if session.lively or every_day)
-    runs = [run for run in runs_of(sorted(lively), _DAYS_APART) if len(run) > 2 or run[-1] - run[0] == 1]
+    """The days on which the photos whose distance from home is unknown look like part of a trip."""
+    unplaced = [session for session in sessions if session.from_home is None]
+    photos = _by_day([session for session in sessions if session.away] + unplaced)
+    lively = {session.day for session in unplaced if session.lively or every_day}
+    placed = {session.day for session in sessions if session.from_home is not None}
+    runs = [run for run in runs_of(sorted(lively - placed), _DAYS_APART) if len(run) > 2 or run[-1] - run[0] == 1]
 
     def scores_of(days: list[int], count: int) -> dict[int, float]:
         samples = [first_look(photos[day], count if subjects.knows_text else FIRST_LOOK) for day in days]
@@ -77,8 +78,8 @@ def _days_of_travel(sessions: list[Session], subjects: Subjects, every_day: bool
     travel = {day for run in runs for span in _spans_of_travel(run, scores) for day in range(span[0], span[-1] + 1)}
 
     # A trip may go on for days with few photos, or with only a camera that knows no place.
-    untried = unplaced - travel
     reached = (travel & photos.keys()) | {session.day for session in sessions if session.away}
+    untried = photos.keys() - reached
     while reached:
         beside = {
             day + step: day
