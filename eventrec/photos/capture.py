@@ -21,6 +21,13 @@ class Capture(NamedTuple):
         offset = other.utc_offset if clock.utc_offset is None and clock.taken == other.taken else clock.utc_offset
         return Capture(clock.taken, offset, place.latitude, place.longitude, self.camera or other.camera)
 
+    def undated(self) -> "Capture":
+        return self._replace(taken=None, utc_offset=None)
+
+
+def camera_name(make: str, model: str) -> str:
+    return model if model.lower().startswith(make.lower().partition(" ")[0]) else f"{make} {model}".strip()
+
 
 def located_at(latitude: float | None, longitude: float | None) -> Capture:
     """A capture at this place, unless it is off the globe or the 0, 0 of a receiver without a fix."""

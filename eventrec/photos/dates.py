@@ -3,6 +3,7 @@
 import re
 import time
 from datetime import datetime
+from typing import NamedTuple
 
 from eventrec.photos.capture import Capture
 
@@ -16,18 +17,26 @@ _EPOCH = datetime(1970, 1, 1)
 _EARLIEST_YEAR = 1850
 # What a clock shows before it is set: the epochs of QuickTime, Unix (in any zone) and FAT, and most cameras' default.
 _UNSET_DAYS = {(1899, 12, 30), (1900, 1, 1), (1904, 1, 1), (1969, 12, 31), (1970, 1, 1), (1980, 1, 1), (2000, 1, 1)}
+# The epochs of GPS and of Apple, and the stamp that some Android phones put on every photo.
+_UNSET_MOMENTS = {datetime(1980, 1, 6), datetime(2001, 1, 1), datetime(2002, 12, 8, 12)}
 
 _STAMP = re.compile(
     r"\s*(\d{4})[-:/.](\d\d?)[-:/.](\d\d?)(?!\d)(?:[T ]+(\d\d?)[:.](\d\d)(?:[:.](\d\d)(?:[.,]\d+)?)?\s*(.*))?", re.ASCII
 )
 _OFFSET = re.compile(r"\s*(?:Z|([-+])(\d\d?):?([0-5]\d)?)(?!\d)", re.ASCII)
-_IN_NAME = re.compile(
-    r"""(?<!\d) ((?:19|20)\d\d) ([-_.]?) (\d\d) \2 (\d\d)
-        (?: (?:[-_ T.]{0,3}|\ [^\W\d]{1,5}\ )  # "at", "um", "à" in screenshots and WhatsApp exports
-            (\d\d|\d(?=[-_.:h])) ([-_.:h]?) ([0-5]\d) (?:\6|m) ([0-5]\d) (?:\d{3})? (?![0-9]) (?:\s?([AP])M)?
-          | (?!\d) )""",
+_TIME_IN_NAME = r"""
+    (?: (?:[-_ T.,]{0,3}|\ [^\W\d]{1,5}\ )  # "at", "um", "à" in screenshots and WhatsApp exports
+        (?P<hour>\d\d|\d(?=[-_.:h])) (?P<colon>[-_.:h ]?) (?P<minute>[0-5]\d) (?:(?P=colon)|m) (?P<second>[0-5]\d)
+        (?:\d{3})? (?![0-9]) (?:\s?(?P<half>[AP])M)?
+      | (?!\d) )"""
+_YEAR_FIRST = re.compile(
+    rf"(?<!\d) ((?:19|20)\d\d) ([-_.]?) (\d\d) \2 (\d\d) {_TIME_IN_NAME}", re.VERBOSE | re.IGNORECASE
+)
+_ANY_ORDER = re.compile(
+    rf"(?<!\d) (\d\d|\d(?=[-_.])) ([-_.]?) (\d\d|\d(?=[-_.])) \2 ((?:19|20)?\d\d) {_TIME_IN_NAME}",
     re.VERBOSE | re.IGNORECASE,
 )
+_TELEGRAM = re.compile(r"[a-z]+_\d+@")
 _UNIX_MILLISECONDS = re.compile(r"(?:FB_IMG_|mmexport|wx_camera_)?(1[2-9]\d{8})\d{3}\.\w+", re.ASCII)
 _RANDOM_NAME = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-|(?=\d*[a-f])[0-9a-f]{24}", re.IGNORECASE)
 
@@ -53,23 +62,58 @@ def parse_offset(text: str) -> int | None:
     return None if seconds > WIDEST_OFFSET else -seconds if sign == "-" else seconds
 
 
+class Readings(NamedTuple):
+    """The dates that a name can mean, by the order of day, month and year."""
+
+    by_order: dict[str, float]
+    shape: str
+    """The same for names that one program made."""
+    may_be_a_time: bool
+
+
 def date_in_name(name: str) -> Capture:
-    """Read names such as IMG_20220611_130501.jpg, IMG-20220611-WA0003.jpg or "2022-06-11 13.05.01.jpg"."""
+    """Read names such as IMG_20220611_130501.jpg, IMG-20220611-WA0003.jpg or "24.06.2022 13.05.01.jpg".
+
+    A name that can be read in several ways gives no date.
+    """
     if match := _UNIX_MILLISECONDS.fullmatch(name):
         return from_utc(int(match[1]))
     if _RANDOM_NAME.search(name):
         return Capture()
-    for match in _IN_NAME.finditer(name):
-        year, _, month, day, hour, _, minute, second, half = match.groups()
-        clock = (12, 0, 0)
-        if hour and int(hour) < 24:
-            hours = int(hour) % 12 + 12 * (half in "Pp") if half else int(hour)
-            clock = (hours, int(minute), int(second))
-        taken = _wall_clock(int(year), int(month), int(day), *clock)
+    for match in _YEAR_FIRST.finditer(name):
+        taken = _wall_clock(int(match[1]), int(match[3]), int(match[4]), *_time_of_day(match))
         if taken is not None:
-            is_utc = hour and name.startswith("PXL_")  # as Pixel phones name their files
+            is_utc = match["hour"] and name.startswith("PXL_")  # as Pixel phones name their files
             return from_utc(int(taken)) if is_utc else Capture(taken)
-    return Capture()
+    readings = readings_of(name)
+    dates = set(readings.by_order.values()) if readings and not readings.may_be_a_time else set()
+    return Capture(dates.pop()) if len(dates) == 1 else Capture()
+
+
+def readings_of(name: str) -> Readings | None:
+    """For a name whose date does not begin with a year of four digits."""
+    match = _ANY_ORDER.search(name)
+    # Bare digits are a counter, unless a time follows them.
+    if not match or not (match[2] or match["hour"]) or _RANDOM_NAME.search(name) or _YEAR_FIRST.search(name):
+        return None
+    first, second, third, has_century = int(match[1]), int(match[3]), int(match[4]), len(match[4]) == 4
+    orders = {"dmy": (third, second, first)}
+    if match[2] != "." and not _TELEGRAM.match(name):  # these never put the month first
+        orders["mdy"] = (third, first, second)
+    if not has_century:
+        orders["ymd"] = (first, second, third)
+    century = 0 if has_century else 2000
+    dates = {order: _wall_clock(century + day[0], *day[1:], *_time_of_day(match)) for order, day in orders.items()}
+    past = {order: taken for order, taken in dates.items() if taken is not None and taken < time.time() + DAY}
+    shape = re.sub(r"\d+", "0", name[: match.start()]) + match[2] + "0" * len(match[4])
+    return Readings(past, shape, not (has_century or match["hour"])) if past else None
+
+
+def _time_of_day(match: re.Match[str]) -> tuple[int, int, int]:
+    hour, half = match["hour"], match["half"]
+    if not hour or int(hour) >= 24:
+        return 12, 0, 0
+    return int(hour) % 12 + 12 * (half in "Pp") if half else int(hour), int(match["minute"]), int(match["second"])
 
 
 def from_utc(seconds: int) -> Capture:
@@ -97,7 +141,7 @@ def _wall_clock(year: int, month: int, day: int, hour: int, minute: int, second:
     except ValueError:
         return None
     seconds = (moment - _EPOCH).total_seconds()
-    return seconds if seconds < _latest() else None
+    return seconds if seconds < _latest() and moment not in _UNSET_MOMENTS else None
 
 
 def _latest() -> float:

@@ -1,13 +1,14 @@
 """Decodes any photo small and upright."""
 
+import io
 from typing import IO
 
 from PIL import ExifTags, Image
 
 from eventrec.errors import UnreadablePhoto
-from eventrec.metadata.containers.identify import MAX_PIXELS, open_source, read_contents
+from eventrec.metadata.containers.identify import open_source, read_contents
 from eventrec.metadata.containers.jpeg import Jpeg
-from eventrec.metadata.containers.source import Contents, Damaged, Format, Source
+from eventrec.metadata.containers.source import MAX_PIXELS, Contents, Damaged, Format, Source
 from eventrec.photos.decode_jpeg import decode_jpeg
 from eventrec.photos.kinds import Kind, kind_of
 from eventrec.photos.quiet import quiet
@@ -51,6 +52,11 @@ def _decode_as_stored(source: Source, contents: Contents, side: int) -> tuple[Im
     """The pixels, and the Exif orientation that is still to be applied to them."""
     if isinstance(contents, Jpeg):
         return decode_jpeg(source, contents, side), contents.orientation
+    if previews := contents.previews:  # LibRaw does not read JPEG XL
+        _, span, coding = next((preview for preview in previews if preview[0] >= side), previews[-1])
+        image = _open(io.BytesIO(source.read(*span)), coding)
+        image.draft(None, (side, side))
+        return image, contents.orientation
     if contents.format is Format.RAW:
         from eventrec.photos.libraw import decode_raw
 

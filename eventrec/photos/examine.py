@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import re
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -14,10 +16,12 @@ from eventrec.photos.capture import Capture
 from eventrec.photos.dates import DAY, NOON, date_in_name, zone_between
 from eventrec.photos.kinds import Kind, kind_of
 from eventrec.photos.stated import Xmp, exif_captures, read_xmp
+from eventrec.photos.takeout import parse_record, record_names
 from eventrec.photos.video import read_video
 
 _VIDEO_START_TOLERANCE = 300
 """Android names a video when it starts and stamps it when it ends."""
+_GOPRO_NAME = re.compile(r"(?:GOPR|G[HPX]\d\d)\d{4}\b", re.IGNORECASE)
 
 
 class Facts(NamedTuple):
@@ -35,7 +39,7 @@ def examine(path: str, sidecars: Sequence[str] = ()) -> Facts:
     """
     name = os.path.basename(path)
     with open_source(path) as source:
-        facts, embedded = (_video(source, name), Xmp()) if kind_of(name) is Kind.VIDEO else _photo(source, name)
+        facts, embedded = _video(source, name) if kind_of(name) is Kind.VIDEO else _photo(source, name)
         modified = os.fstat(source.descriptor).st_mtime
     capture, lesser_date = facts.capture, embedded.digitised
     for sidecar in reversed(sidecars):
@@ -44,12 +48,30 @@ def examine(path: str, sidecars: Sequence[str] = ()) -> Facts:
         if facts.capture.taken is None and b"Exiv2" in packet:
             stated, digitised = _unless_file_time(stated, modified), _unless_file_time(digitised, modified)
         if stated[:2] == embedded.capture[:2]:  # a copy of the photo's own packet corrects nothing
-            stated = _undated(stated)
+            stated = stated.undated()
         capture = _corrected(capture, stated)
         lesser_date = lesser_date.completed_by(digitised)
     if capture.taken is None:
-        capture = capture.completed_by(lesser_date).completed_by(date_in_name(name))
-    return facts._replace(capture=capture)
+        capture = capture.completed_by(lesser_date)
+    return facts._replace(capture=_completed_from_outside(capture, path))
+
+
+def _completed_from_outside(capture: Capture, path: str) -> Capture:
+    """Add what the name and a Takeout record say."""
+    folder, name = os.path.split(path)
+    named, record = Capture(), Capture()
+    if capture.taken is None or time.gmtime(capture.taken)[1:3] == (1, 1):
+        named = date_in_name(name)
+    if capture.taken is not None and (named.taken or 0) > capture.taken + 2 * DAY:
+        capture = capture.undated()  # a clock that was reset starts on 1 January of some year
+    if capture.taken is None or capture.latitude is None:
+        paths = (os.path.join(folder, each) for each in record_names(name))
+        if found := next((each for each in paths if os.access(each, os.F_OK)), None):
+            record = parse_record(_read_sidecar(found))
+    # Google falls back on the time of the upload, so it may only add the hour to a day in the name.
+    if named.taken is not None and (named.taken % DAY != NOON or abs(named.taken - (record.taken or 0)) > DAY):
+        capture = capture.completed_by(named)
+    return capture.completed_by(record)
 
 
 def _photo(source: Source, name: str) -> tuple[Facts, Xmp]:
@@ -76,16 +98,20 @@ def _photo(source: Source, name: str) -> tuple[Facts, Xmp]:
     return facts, xmp._replace(digitised=digitised.completed_by(xmp.digitised))
 
 
-def _video(source: Source, name: str) -> Facts:
-    data, capture, container = read_video(source)
-    named = date_in_name(name)
+def _video(source: Source, name: str) -> tuple[Facts, Xmp]:
+    data, capture, container, xmp = read_video(source)
+    capture, named = capture.completed_by(xmp.capture), date_in_name(name)
     if capture.taken is None and named.taken is not None and named.taken % DAY != NOON and named.utc_offset is None:
-        capture = named
-    if capture.taken is not None and capture.utc_offset is None and container.taken is not None:
+        capture = capture.completed_by(named)
+    if container.taken is not None:
         utc = container.taken - (container.utc_offset or 0)
-        # No difference says nothing: many cameras put their local time where UTC belongs.
-        capture = Capture(capture.taken, zone_between(capture.taken, utc, _VIDEO_START_TOLERANCE) or None)
-    return Facts(_fingerprint(source.digest([data])), container if capture.taken is None else capture, ())
+        if capture.taken is None:
+            is_local = capture.camera == "GoPro" or _GOPRO_NAME.match(name)
+            capture = capture.completed_by(Capture(utc) if is_local else container)
+        elif capture.utc_offset is None:
+            # No difference says nothing: many cameras put their local time where UTC belongs.
+            capture = capture._replace(utc_offset=zone_between(capture.taken, utc, _VIDEO_START_TOLERANCE) or None)
+    return Facts(_fingerprint(source.digest([data])), capture, ()), xmp
 
 
 def _fingerprint(evidence: bytes) -> bytes:
@@ -101,7 +127,7 @@ def _read_sidecar(path: str) -> bytes:
 def _unless_file_time(stated: Capture, modified: float) -> Capture:
     """darktable and digiKam record an undated file's modification time as if the photo had been taken then."""
     if stated.taken is not None and zone_between(stated.taken, modified, 2) is not None:
-        return _undated(stated)
+        return stated.undated()
     return stated
 
 
@@ -112,9 +138,5 @@ def _corrected(own: Capture, stated: Capture) -> Capture:
             # The same instant in UTC, or the same clock reading with a careless Z.
             stated = stated._replace(taken=own.taken, utc_offset=zone or own.utc_offset)
         elif stated.taken == own.taken // DAY * DAY + NOON:  # only the day
-            stated = _undated(stated)
+            stated = stated.undated()
     return stated.completed_by(own)
-
-
-def _undated(capture: Capture) -> Capture:
-    return capture._replace(taken=None, utc_offset=None)

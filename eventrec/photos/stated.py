@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from eventrec.metadata.containers.source import Exif
 from eventrec.metadata.keywords import SUBJECT, tree_paths
 from eventrec.metadata.packet import Packet, Unparsable, encoding_of
-from eventrec.photos.capture import Capture, located_at
+from eventrec.photos.capture import Capture, camera_name, located_at
 from eventrec.photos.dates import NOON, parse_offset, parse_stamp, zone_between
 
 _MAKE, _MODEL = 0x10F, 0x110
@@ -23,8 +23,7 @@ _XMP_DEGREES = re.compile(r"(-?\d{1,3}(?:\.\d+)?)(?:,(\d\d?(?:\.\d+)?))?(?:,(\d\
 def exif_captures(exif: Exif) -> tuple[Capture, Capture]:
     """What Exif says of the shutter's release, and the lesser date at which the file was made."""
     original, digitised = (_exif_time(exif, *tags) for tags in (_ORIGINAL, _DIGITISED))
-    make, model = _text(exif.main.get(_MAKE)), _text(exif.main.get(_MODEL))
-    camera = model if model.lower().startswith(make.lower().partition(" ")[0]) else f"{make} {model}".strip()
+    camera = camera_name(_text(exif.main.get(_MAKE)), _text(exif.main.get(_MODEL)))
     place = Capture()
     if exif.gps and _text(exif.gps.get(_GPS_STATUS)) != "V":  # a void fix is the last place the receiver knew
         place = located_at(_exif_degrees(exif, _GPS_LATITUDE), _exif_degrees(exif, _GPS_LONGITUDE))

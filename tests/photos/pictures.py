@@ -116,13 +116,16 @@ def exif_with_thumbnail(thumbnail, orientation=1):
     return b"Exif\0\0II*\0\x08\0\0\0" + first + second + thumbnail
 
 
-def dng(image, preview=None, orientation=1):
-    """A Bayer sensor's view of `image`, after an optional JPEG preview."""
+def dng(image, preview=None, orientation=1, jxl=()):
+    """A Bayer sensor's view of `image`, after an optional preview. `jxl` names the parts declared as JPEG XL."""
     linear = (np.asarray(image) / 255) ** 2.2 * 65535
     mosaic = linear[..., 1].copy()
     mosaic[::2, ::2], mosaic[1::2, 1::2] = linear[::2, ::2, 0], linear[1::2, 1::2, 2]
     sensor = mosaic.astype("<u2").tobytes()
     small = jpeg_bytes(preview) if preview else b""
+    if "preview" in jxl:
+        preview.save(buffer := io.BytesIO(), "JXL")
+        small = buffer.getvalue()
 
     def picture(size, kind, bits, compression, photometric, start, length):
         numbers = {0xFE: kind, 0x100: size[0], 0x101: size[1], 0x111: start, 0x116: size[1], 0x117: length}
@@ -130,9 +133,10 @@ def dng(image, preview=None, orientation=1):
         return {tag: (4, [n]) for tag, n in numbers.items()} | {tag: (3, n) for tag, n in shorts.items()}
 
     main = {0x10F: (2, b"Acme\0"), 0x110: (2, b"One\0"), 0x112: (3, [orientation]), 0xC612: (1, b"\1\4\0\0")}
-    raw = picture(image.size, 0, [16], 1, 32803, 1024 + len(small), len(sensor))
+    raw = picture(image.size, 0, [16], 52546 if "sensor" in jxl else 1, 32803, 1024 + len(small), len(sensor))
     raw |= {0x828D: (3, [2, 2]), 0x828E: (1, b"\0\1\1\2")}
     if preview:
-        main |= picture(preview.size, 1, [8, 8, 8], 7, 6, 1024, len(small)) | {0x14A: (4, [512])}
+        coding = (52546, 2) if "preview" in jxl else (7, 6)
+        main |= picture(preview.size, 1, [8, 8, 8], *coding, 1024, len(small)) | {0x14A: (4, [512])}
     head = b"II*\0\x08\0\0\0" + _directory(main if preview else main | raw, 8)
     return head.ljust(512, b"\0") + _directory(raw, 512).ljust(512, b"\0") + small + sensor

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from eventrec.photos.capture import Capture
 from eventrec.photos.dates import date_in_name, parse_stamp
+from eventrec.photos.neighbours import settle_dates
 from tests.photos.pictures import clock
 
 
@@ -33,7 +34,7 @@ def test_stamps(text, taken, offset):
     [
         *("", "0000:00:00 00:00:00", "    :  :     :  :  ", "2022:02:30 10:00:00", "2022:06:11 25:00:00", "1985"),
         *("1970:01:01 01:00:00", "1969:12:31 16:00:00", "2000:01:01 00:03:10", "0001:01:01 00:00:00"),
-        "2165:06:11 13:05:01",
+        *("2165:06:11 13:05:01", "2002:12:08 12:00:00", "2001:01:01 00:00:00"),
     ],
 )
 def test_zero_blank_and_far_off_stamps_are_unknown(text):
@@ -67,12 +68,64 @@ def test_names_in_utc(name):
 @pytest.mark.parametrize(
     "name",
     [
-        *("IMG_2022.jpg", "P1020304.JPG", "120220611.jpg", "20221341.jpg", "2022061112_o.jpg", "11-06-2022.jpg"),
+        *(
+            "IMG_2022.jpg",
+            "P1020304.JPG",
+            "120220611.jpg",
+            "20221341.jpg",
+            "2022061112_o.jpg",
+            "11-06-2022.jpg",
+            "13.05.01.jpg",
+            "IMG_240622.jpg",
+            "220611_130501.jpg",
+            "v1.2.3.jpg",
+        ),
         "20120304-1a2b-4c3d-8e9f-0123456789ab.jpg",
     ],
 )
 def test_numbers_that_are_no_dates(name):
     assert date_in_name(name) == Capture()
+
+
+@pytest.mark.parametrize(
+    ("name", "taken"),
+    [
+        ("24-06-2022.jpg", "2022-06-24 12:00"),
+        ("06-24-2022 1.05.01 PM.png", "2022-06-24 13:05:01"),
+        ("06-06-2022.jpg", "2022-06-06 12:00"),
+        ("Foto 5.6.2022.jpg", "2022-06-05 12:00"),
+        ("photo_7@11-06-2022_13-05-01.jpg", "2022-06-11 13:05:01"),
+        ("IMG_24062022_130501.jpg", "2022-06-24 13:05:01"),
+        ("Photo 06-24-22, 13 05 01.jpg", "2022-06-24 13:05:01"),
+    ],
+)
+def test_names_that_can_be_read_in_one_way_only(name, taken):
+    assert date_in_name(name) == Capture(clock(taken))
+
+
+@pytest.mark.parametrize(
+    ("names", "first"),
+    [
+        (["a 05-06-2022.jpg", "a 24-06-2022.jpg"], "2022-06-05 12:00"),
+        (["a 05-06-2022.jpg", "a 05-24-2022.jpg"], "2022-05-06 12:00"),
+        (["a 05-06-2022.jpg", "a 06-06-2022.jpg", "a 07-06-2022.jpg"], "2022-06-05 12:00"),
+        (["a 05-06-2022.jpg", "IMG_20220604_101010.jpg"], "2022-06-05 12:00"),
+        (["220611_130501.jpg", "220612_090000.jpg"], "2022-06-11 13:05:01"),
+        (["11.06.22.jpg", "12.06.22.jpg"], "2022-06-11 12:00"),
+        (["a 05-06-2022.jpg", "a 05-06-2022 (2).jpg"], None),
+        (["a 05-06-2022.jpg", "a 24-06-2022.jpg", "a 06-24-2022.jpg"], None),
+        (["13.05.01.jpg", "13.05.44.jpg"], None),
+    ],
+)
+def test_neighbours_settle_the_order_of_day_month_and_year(names, first):
+    assert settle_dates([(name, date_in_name(name)) for name in names])[0].taken == (first and clock(first))
+
+
+def test_a_stuck_clock_gives_way_to_the_names_but_a_burst_does_not():
+    stuck = Capture(clock("2011-03-04 05:06:07"), camera="phone")
+    settled = settle_dates([(f"IMG_2022061{day}_130501.jpg", stuck) for day in range(1, 5)])
+    assert settled[0] == Capture(clock("2022-06-11 13:05:01"), camera="phone")
+    assert settle_dates([(f"export_20220611_{number}.jpg", stuck) for number in range(5)]) == [stuck] * 5
 
 
 PIECES = [

@@ -169,3 +169,10 @@ def test_rarer_layouts_show_their_first_picture(tmp_path, name, mode, options):
     path = save(tmp_path / name, image, **options, **further)
     assert examine(path).fingerprint
     assert difference(decode(path, 64), image) < 5
+
+
+@pytest.mark.parametrize(("jxl", "size"), [(["sensor", "preview"], (480, 320)), (["sensor"], (240, 160))])
+def test_a_dng_in_jpeg_xl_is_shown_by_its_best_preview(tmp_path, jxl, size):
+    upright, path = scene((1200, 800)).transpose(Image.Transpose.ROTATE_270), tmp_path / "a.dng"
+    path.write_bytes(dng(scene((1200, 800)), scene(size), orientation=6, jxl=jxl))
+    assert difference(decode(str(path), 224), upright) < 3

@@ -11,6 +11,7 @@ from PIL import Image
 
 from eventrec.errors import UnreadablePhoto
 from eventrec.photos.capture import Capture
+from eventrec.photos.decode import decode
 from eventrec.photos.examine import examine
 from tests.photos.pictures import (
     EXTENSIONS,
@@ -206,6 +207,23 @@ def test_a_copy_into_reserved_space_is_incomplete(tmp_path, large_jpeg):
         examine(write(tmp_path / "a.jpg", large_jpeg[:300_000].ljust(len(large_jpeg), b"\0")))
 
 
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("trailer", [b"", bytes(999), b"\0\0\xe0\x08Panorama_Shot_Info\xff\xf0SEFH\0\0SEFT"])
+def test_a_jpeg_that_lacks_only_its_end_marker_is_whole(tmp_path, progressive, trailer):
+    data = jpeg_bytes(scene((640, 480), grain=25), exif=exif(TAKEN), progressive=progressive)
+    path = write(tmp_path / "a.jpg", data[:-2] + trailer)
+    assert examine(path).capture.taken == CLOCK
+    assert decode(path, 224).tobytes() == decode(write(tmp_path / "b.jpg", data), 224).tobytes()
+    with pytest.raises(UnreadablePhoto, match="incomplete"):
+        examine(write(tmp_path / "c.jpg", data[:-1000] + trailer))
+
+
+def test_a_later_time_in_the_name_beats_a_clock_that_was_reset(tmp_path):
+    reset = exif("2015:01:01 00:03:10")
+    assert examine(save(tmp_path / "IMG_20220611_130501.jpg", exif=reset)).capture.taken == CLOCK
+    assert examine(save(tmp_path / "IMG_1.jpg", exif=reset)).capture.taken == clock("2015-01-01 00:03:10")
+
+
 def test_other_failures_name_their_cause(tmp_path):
     os.mkfifo(tmp_path / "pipe.jpg")
     header = b"IHDR" + struct.pack(">IIBBBBB", 30_000, 30_000, 8, 2, 0, 0, 0)
@@ -251,7 +269,7 @@ def test_canon_cr3_and_fujifilm_raf_layouts(tmp_path):
         ("a.mov", mp4("2022-06-11 11:05:01", box(b"meta", b"2022-06-11T13:05:01+0200")), (CLOCK, 7200)),
         ("VID_20220611_130501.mp4", mp4("2022-06-11 11:06:30"), (CLOCK, 7200)),
         ("VID_20220611_130501.mp4", mp4(None), (CLOCK, None)),
-        ("MVI_1.MOV", mp4("2022-06-11 13:05:01", box(b"udta", TAKEN.encode())), (CLOCK, None)),
+        ("MVI_1.MOV", mp4("2022-06-11 13:05:01", box(b"udta", box(b"NCDT", TAKEN.encode()))), (CLOCK, None)),
         ("a.avi", b"RIFF\0\0\0\0AVI IDIT\x1a\0\0\0SAT JUN 11 13:05:01 2022\n", (CLOCK, None)),
         ("a.mts", b"G" * 188, (None, None)),
         ("a.mp4", mp4(None), (None, None)),

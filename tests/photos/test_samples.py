@@ -4,10 +4,11 @@ import shutil
 
 import pytest
 
-from eventrec.albums.grouping import Shot, find_albums
+from eventrec.albums.grouping import Group, Shot, find_albums
 from eventrec.errors import UnreadablePhoto
 from eventrec.photos.decode import decode
 from eventrec.photos.examine import examine
+from tests.albums.rolls import Roll
 from tests.photos.pictures import clock, difference, exiftool, needs_exiftool
 
 
@@ -60,7 +61,7 @@ def test_dates_places_and_keywords(sample, shared):
 def test_photos_with_and_without_an_offset_are_one_event(sample):
     names = ["offset_plus1.jpg", "no_offset_gps_utc.jpg"]
     shots = [Shot("/Camera", name, examine(sample(name)).capture, False) for name in names]
-    assert find_albums("/Camera", shots, look=None) == [([1, 0], False)]
+    assert find_albums("/Camera", shots, Roll(), homes=()) == [Group([1, 0], False)]
 
 
 @needs_exiftool

@@ -7,10 +7,7 @@ from contextlib import contextmanager
 
 from eventrec.errors import UnreadablePhoto
 from eventrec.metadata.containers import chunks, heif, jpeg, jxl, raw, tiff
-from eventrec.metadata.containers.source import Contents, Format, Source
-
-MAX_PIXELS = 500_000_000
-"""Room for 200-megapixel phones, 400-megapixel pixel-shift files and stitched panoramas."""
+from eventrec.metadata.containers.source import MAX_PIXELS, Contents, Format, Source
 
 
 @contextmanager

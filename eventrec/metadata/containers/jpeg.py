@@ -1,16 +1,28 @@
 """JPEG, with whatever follows its picture: more pictures (MPF), a motion photo's video, a maker's trailer."""
 
+import io
 import re
 import struct
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from eventrec.metadata.containers.source import MAX_PARTS, Contents, Damaged, Format, Incomplete, Source, Span
+from eventrec.metadata.containers.source import (
+    MAX_METADATA_BYTES,
+    MAX_PARTS,
+    MAX_PIXELS,
+    Contents,
+    Damaged,
+    Format,
+    Incomplete,
+    Source,
+    Span,
+)
 from eventrec.metadata.containers.tiff import Tiff, read_exif
 
 SIGNATURE = b"\xff\xd8\xff"
 END = b"\xff\xd9"
 PROGRESSIVE, SCAN = 0xC2, 0xDA
+_BETWEEN_SCANS = (0xC4, 0xDB, 0xDD, SCAN)
 _FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _APP0, _APP1, _APP2, _APP13, _APP14 = 0xE0, 0xE1, 0xE2, 0xED, 0xEE
 _XMP_HEADER = b"http://ns.adobe.com/xap/1.0/\0"
@@ -42,7 +54,10 @@ def read_jpeg(source: Source) -> Jpeg:
     start = jpeg.scans[0]
     # A further picture says where the first has ended. Otherwise, that is nearly always at the end of the file.
     limit = min((offset for offset, _ in jpeg.other_pictures), default=source.size)
-    end = _end_just_before(source, start, limit) or _end_by_reading(source, start)
+    try:
+        end = _end_just_before(source, start, limit) or _end_by_reading(source, start)
+    except Incomplete:
+        end = _end_without_marker(source, jpeg)
     jpeg.scans = (start, end - start)
     jpeg.picture = jpeg.header + source.digest([jpeg.scans])
     return jpeg
@@ -127,3 +142,32 @@ def _end_by_reading(source: Source, offset: int) -> int:
             offset += match.end()
             offset += source.unpack(">H", offset)[0]
     raise Incomplete
+
+
+def _end_without_marker(source: Source, jpeg: Jpeg) -> int:
+    """Some phones write all of the picture but no end marker. A file that was cut off must not pass for such a one."""
+    data = source.read_up_to(jpeg.scans[0], MAX_METADATA_BYTES)
+    end = 0
+    while (match := MARKER.search(data, end)) and match[0][1] in _BETWEEN_SCANS:
+        end = match.end() + int.from_bytes(data[match.end() : match.end() + 2])
+    scans = data[: match.start() if match else None]
+    # A few zeros may be picture data. More are what a copy into reserved space has not reached yet.
+    scans = scans[: len(scans.rstrip(b"\0")) + 8]
+    if not _fills_the_picture(jpeg, scans):
+        raise Incomplete
+    return jpeg.scans[0] + len(scans)
+
+
+def _fills_the_picture(jpeg: Jpeg, scans: bytes) -> bool:
+    """If it does, the decoder never reaches what follows, and so the picture is the same whatever that is."""
+    from PIL.JpegImagePlugin import JpegImageFile
+
+    def decoded(filler: bytes) -> bytes:
+        image = JpegImageFile(io.BytesIO(jpeg.header + scans + filler + END))
+        if jpeg.header[jpeg.frame + 1] != PROGRESSIVE:  # whose last scans show only at full size
+            image.draft(None, (1, 1))
+        return image.tobytes()
+
+    with suppress(OSError, SyntaxError):
+        return jpeg.width * jpeg.height <= MAX_PIXELS and decoded(b"") == decoded(bytes(range(1, 255)) * 4)
+    return False

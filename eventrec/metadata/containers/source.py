@@ -11,6 +11,8 @@ from typing import Any
 from eventrec.errors import UnreadablePhoto
 
 MAX_METADATA_BYTES = 64 << 20
+MAX_PIXELS = 500_000_000
+"""Room for 200-megapixel phones, 400-megapixel pixel-shift files and stitched panoramas."""
 MAX_PARTS = 200_000
 """Chunks, boxes or segments in one file. It bounds the time spent on a damaged one."""
 
@@ -122,6 +124,8 @@ class Contents:
     iptc: bytes = b""
     turned_by_container: bool = False
     """The format has its own way to say which side is up and uses it, so Exif's orientation is only a copy."""
+    previews: list[tuple[int, Span, Format]] = field(default_factory=list)
+    """Of a DNG that uses JPEG XL: each preview's shorter side in pixels, its data and its coding, smallest first."""
 
     @property
     def orientation(self) -> int:

@@ -17,6 +17,9 @@ _STRIPS, _TILES, _THUMBNAIL = (0x111, 0x117), (0x144, 0x145), (0x201, 0x202)
 _SUBDIRECTORIES, _EXIF, _GPS, _XMP, _IPTC, _DNG_VERSION = 0x14A, 0x8769, 0x8825, 0x2BC, 0x83BB, 0xC612
 _PANASONIC_DATA, _PHOTOSHOP = 0x118, 0x8649
 _SENSOR_PHOTOMETRICS = ((32803,), (34892,))
+_COLOUR_PHOTOMETRICS = ((2,), (6,))
+_JPEG_XL = (52546,)
+_PREVIEW_FORMATS: dict[Any, Format] = {(7,): Format.JPEG, _JPEG_XL: Format.JXL}
 
 TEXT_TAGS = {
     0x010E: "ImageDescription",
@@ -130,6 +133,8 @@ def read_tiff(source: Source, named_raw: bool) -> Contents:
     contents.width, contents.height = _number(image, _WIDTH), _number(image, _HEIGHT)
     spans = _data_spans(image)
     if is_raw:
+        if any(directory.get(_COMPRESSION) == _JPEG_XL for directory in directories):
+            contents.previews = _previews(directories)
         if source.read(0, 4) == b"IIU\0" and (start := _number(main, _PANASONIC_DATA)):
             spans = [(start, source.size - start)]  # its length is not recorded
         # Sensor data fills most of a file. Anything smaller is a preview, whose maker may hide the rest elsewhere.
@@ -162,6 +167,15 @@ def _all_directories(tiff: Tiff) -> list[Directory]:
             if linked and linked not in offsets and len(offsets) < _MAX_DIRECTORIES:
                 offsets.append(linked)
     return directories
+
+
+def _previews(directories: list[Directory]) -> list[tuple[int, Span, Format]]:
+    previews = []
+    for directory in directories:
+        spans, coding = _data_spans(directory), _PREVIEW_FORMATS.get(directory.get(_COMPRESSION))
+        if coding and len(spans) == 1 and directory.get(_PHOTOMETRIC) in _COLOUR_PHOTOMETRICS:
+            previews.append((min(_number(directory, _WIDTH), _number(directory, _HEIGHT)), spans[0], coding))
+    return sorted(previews, key=lambda preview: preview[0])
 
 
 def _rank_as_sensor_data(directory: Directory) -> tuple[bool, int]:
