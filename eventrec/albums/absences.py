@@ -140,7 +140,7 @@ class _Tracks:
             return False
         if absence.returned >= absence.cameras or stop.camera in absence.returned & absence.cameras:
             # Nobody comes home from so far for an evening: two phones of one model share a name.
-            return days <= 2 and nearer > _TOGETHER_KM and distance < nearer / 2
+            return days <= 1 + (nearer > _FLIGHT_KM) and nearer > _TOGETHER_KM and distance < nearer / 2
         if before is None or now is None:
             return days <= _DAYS_UNSEEN_WITHOUT_PLACE
         if further < _DAY_TRIP_KM and days:

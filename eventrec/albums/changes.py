@@ -1,7 +1,7 @@
 """Splits photos by their content and their order alone, where dates are missing or are a scanner's."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -22,7 +22,7 @@ _CONTRAST_WHEN_SORTED = (0.28, 0.24, 0.15)
 """Sorting photos by their looks yields more contrast than a cut does, even within one album."""
 
 
-def have_no_real_dates(shots: Sequence[Shot]) -> bool:
+def have_no_real_dates(shots: Iterable[Shot]) -> bool:
     """Whether the dates tell when the files were made, rather than the pictures."""
     captures = [shot.capture for shot in shots]
     all_at_once = len({capture.taken for capture in captures}) == 1

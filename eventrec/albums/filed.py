@@ -3,7 +3,6 @@
 from collections import Counter
 from statistics import median
 
-from eventrec.albums.changes import have_no_real_dates, split_by_content
 from eventrec.albums.homes import Homes
 from eventrec.albums.journeys import journeys_among
 from eventrec.albums.likeness import ONE_OCCASION, Likeness
@@ -47,8 +46,6 @@ def albums_as_filed(
 
 
 def _albums_of_one_stay(timeline: Timeline, photos: list[int], homes: Homes, subjects: Subjects) -> list[Group] | None:
-    if len(photos) >= 2 * MIN_PHOTOS and have_no_real_dates([timeline.shots[index] for index in photos]):
-        return split_by_content(photos, subjects)
     sessions = sessions_of(timeline, photos, homes)
     days = sessions[-1].day - sessions[0].day + 1
     if days > _DAYS_BEYOND_DOUBT and _is_daily_life(sessions, days):

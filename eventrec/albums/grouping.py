@@ -7,7 +7,7 @@ from eventrec.albums.content import Content
 from eventrec.albums.filed import albums_as_filed
 from eventrec.albums.homes import Homes
 from eventrec.albums.placing import place_undated, place_videos
-from eventrec.albums.received import is_screenshot, received_among
+from eventrec.albums.received import is_anonymous, is_screenshot, received_among
 from eventrec.albums.roll import split_roll
 from eventrec.albums.scope import is_named_like_a_roll
 from eventrec.albums.subjects import Subjects
@@ -27,7 +27,8 @@ def find_albums(scope: str, shots: Sequence[Shot], content: Content, homes: Home
     if len(shots) > LARGE_ROLL:
         return find_albums_in_roll(shots, content, homes)
     timeline, subjects = Timeline(shots), Subjects(content)
-    named_roll = is_named_like_a_roll(scope, {shot.folder for shot in shots})
+    mostly_dated = 2 * len(timeline.instants) >= len(shots)
+    named_roll = mostly_dated and is_named_like_a_roll(scope, {shot.folder for shot in shots})
     if not named_roll and (groups := _as_filed(timeline, homes, subjects)) is not None:
         return groups
     groups = _as_roll(timeline, homes, subjects)
@@ -44,7 +45,7 @@ def find_albums_in_roll(shots: Sequence[Shot], content: Content, homes: Homes) -
 
 def _as_filed(timeline: Timeline, homes: Homes, subjects: Subjects) -> list[Group] | None:
     photos, screenshots = _photos_and_screenshots(timeline)
-    received = received_among(timeline.shots, photos, False, subjects)
+    received = received_among(timeline.shots, photos, subjects)
     dated, undated = timeline.dated_and_undated(index for index in photos if index not in received)
     groups = albums_as_filed(timeline, dated, len(undated), homes, subjects)
     if groups is None:
@@ -64,10 +65,11 @@ def _as_filed(timeline: Timeline, homes: Homes, subjects: Subjects) -> list[Grou
 
 def _as_roll(timeline: Timeline, homes: Homes, subjects: Subjects) -> list[Group]:
     photos, screenshots = _photos_and_screenshots(timeline)
-    received = received_among(timeline.shots, photos, True, subjects)
-    dated, undated = timeline.dated_and_undated(index for index in photos if index not in received)
+    dated, undated = timeline.dated_and_undated(photos)
+    received = [index for index in dated if is_anonymous(timeline.shots[index])]
+    dated = [index for index in dated if not is_anonymous(timeline.shots[index])]
     groups = split_roll(timeline, dated, homes, subjects)
-    groups += split_roll(timeline, timeline.sort(received), (), subjects)
+    groups += split_roll(timeline, received, (), subjects)
     groups += place_undated(timeline.shots, groups, undated, subjects)
     place_videos(timeline, groups, _VIDEO_REACH)
     return timeline.in_order(groups + _as_strays(timeline, screenshots))

@@ -1,5 +1,6 @@
 """Finds a group for what took no part in the grouping: undated photos, and videos."""
 
+import math
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,9 +8,13 @@ from itertools import accumulate
 
 from eventrec.albums.changes import split_by_content
 from eventrec.albums.filed import LONGEST_PAUSE
+from eventrec.albums.places import AWAY_KM, kilometres, place_of
 from eventrec.albums.received import is_anonymous
 from eventrec.albums.subjects import Subjects
-from eventrec.albums.timeline import Group, Shot, Timeline
+from eventrec.albums.timeline import HOUR, Group, Shot, Timeline
+from eventrec.photos.dates import date_in_name
+
+_DURING = HOUR / 4
 
 _Span = tuple[float, float, int]
 """A start, an end, and the number of the group."""
@@ -73,18 +78,40 @@ def place_videos(timeline: Timeline, groups: list[Group], reach: float) -> None:
     # Of the spans that have begun by each one's start, that which lasts longest.
     latest = list(accumulate(spans, _ending_later))
     dated_groups = {id(groups[number]) for _, _, number in spans}
+
+    def nearest(instant: float) -> tuple[float, int]:
+        after = bisect_right(spans, (instant, math.inf, 0))
+        neighbours = latest[max(after - 1, 0) : after] + spans[after : after + 1]
+        return min(((max(start - instant, instant - end), at) for start, end, at in neighbours), default=(math.inf, 0))
+
     for index in videos:
-        instant = timeline.instants.get(index)
-        home = only_album.get(timeline.shots[index].folder, groups[0] if len(groups) == 1 else None)
+        shot, instant = timeline.shots[index], timeline.instants.get(index)
+        home = only_album.get(shot.folder, groups[0] if len(groups) == 1 else None)
         if instant is None or (home is not None and id(home) not in dated_groups):
             if home is not None:
                 home.members.append(index)
             continue
-        after = bisect_right(spans, (instant, float("inf"), 0))
-        neighbours = latest[max(after - 1, 0) : after] + spans[after : after + 1]
-        near = [(max(start - instant, instant - end), number) for start, end, number in neighbours]
-        if near and min(near)[0] <= reach:
-            groups[min(near)[1]].members.append(index)
+        distance, number = nearest(instant)
+        if distance > _DURING and (local := _if_local_time(timeline, index)) is not None:
+            other = nearest(local)
+            distance, number = other if other[0] <= _DURING and not groups[other[1]].stray else (distance, number)
+        if distance <= reach and not _is_elsewhere(timeline, index, groups[number]):
+            groups[number].members.append(index)
+
+
+def _if_local_time(timeline: Timeline, video: int) -> float | None:
+    """Its instant if its camera wrote local time where UTC belongs. Phones, which say more of a video, do not."""
+    _, name, capture, _ = timeline.shots[video]
+    if capture.utc_offset is None or capture.camera or date_in_name(name).taken is not None:
+        return None
+    return timeline.instant_of(timeline.clock(video) - capture.utc_offset)
+
+
+def _is_elsewhere(timeline: Timeline, video: int, group: Group) -> bool:
+    if (place := place_of(timeline.shots[video].capture)) is None:
+        return False
+    places = (other for index in group.members if (other := place_of(timeline.shots[index].capture)))
+    return min((kilometres(place, other) for other in places), default=0) > AWAY_KM
 
 
 def _ending_later(first: _Span, second: _Span) -> _Span:

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 
-from eventrec.albums.subjects import Subjects
+from eventrec.albums.likeness import ONE_OCCASION, contrast_between
+from eventrec.albums.subjects import Subjects, first_look
 from eventrec.albums.timeline import Shot
 
 _SCREENSHOT = re.compile("screen[-_ ]?shot", re.IGNORECASE)
@@ -18,17 +20,18 @@ def is_screenshot(shot: Shot) -> bool:
     return is_anonymous(shot) and _SCREENSHOT.search(shot.name) is not None
 
 
-def received_among(shots: Sequence[Shot], photos: list[int], is_roll: bool, subjects: Subjects) -> set[int]:
-    """In a roll, every anonymous picture is kept apart from the others.
+def received_among(shots: Sequence[Shot], photos: list[int], subjects: Subjects) -> set[int]:
+    """The anonymous pictures in a filed folder, except those that seem to be its own photos, stripped by an editor.
 
-    Elsewhere they may be an album's own photos that an editor has stripped. So they count only as a minority, and
-    an undated one only if it shows a screen.
+    Such are a majority that looks like the others, and undated ones that show no screen.
     """
     anonymous = [index for index in photos if is_anonymous(shots[index])]
-    if not is_roll and 2 * len(anonymous) > len(photos):
-        return set()
+    others = [index for index in photos if not is_anonymous(shots[index])]
+    dated = [index for index in anonymous if shots[index].capture.taken is not None]
+    if len(anonymous) > len(others):
+        if not (dated and others):
+            return set()
+        vectors = (subjects.content.embeddings(first_look(side)) for side in (dated, others))
+        return set(dated) if contrast_between(*vectors) > ONE_OCCASION else set()
     undated = [index for index in anonymous if shots[index].capture.taken is None]
-    if is_roll:
-        return set(anonymous).difference(undated)
-    screens = subjects.are_screens([[index] for index in undated])
-    return set(anonymous).difference(index for index, screen in zip(undated, screens, strict=True) if not screen)
+    return {*dated, *compress(undated, subjects.are_screens([[index] for index in undated]))}

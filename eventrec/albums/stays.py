@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations, takewhile
 
-from eventrec.albums.changes import differ
+from eventrec.albums.changes import differ, have_no_real_dates, split_by_content
 from eventrec.albums.extent import extent_of
 from eventrec.albums.subjects import CLEAR_TRAVEL, SIGHTSEEING, TRAVEL, Subjects, are_akin
 from eventrec.albums.timeline import HOUR, MIN_PHOTOS, Group, Timeline
@@ -46,6 +46,8 @@ def split_trip(timeline: Timeline, photos: list[int], subjects: Subjects) -> lis
 
 def split_stay(timeline: Timeline, photos: list[int], subjects: Subjects) -> list[Group]:
     """What seems to be one occasion remains one. A day or two are split only if they clearly hold two occasions."""
+    if have_no_real_dates(timeline.shots[index] for index in photos):
+        return split_by_content(photos, subjects)
     whole = [Group(photos, False)]
     if len(timeline.split_at_gaps(photos, _LONGEST_PAUSE_IN_OCCASION)) == 1:
         return whole

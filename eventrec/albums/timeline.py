@@ -63,28 +63,31 @@ class Timeline:
     def __init__(self, shots: Sequence[Shot]) -> None:
         self.shots = shots
         # A video's offset is often a guess, so none is borrowed from it.
-        zoned = sorted(
+        self._zoned = sorted(
             (capture.taken, capture.utc_offset)
             for _, _, capture, video in shots
             if capture.taken is not None and capture.utc_offset is not None and not video
         )
-        clocks = [clock for clock, _ in zoned]
-        self.instants: dict[int, float] = {}
-        for index, shot in enumerate(shots):
-            taken, offset = shot.capture[:2]
-            if taken is None:
-                continue
-            if not zoned:
-                offset = 0  # nothing but wall clocks to compare
-            elif offset is None:
-                # A missing offset is that of the nearest photo that has one, so equal clock readings stay together.
-                after = min(bisect_left(clocks, taken), len(clocks) - 1)
-                before = max(after - 1, 0)
-                offset = zoned[before if taken - clocks[before] < clocks[after] - taken else after][1]
-            self.instants[index] = taken - offset
+        self._clocks = [clock for clock, _ in self._zoned]
+        self.instants = {
+            index: self.instant_of(capture.taken, capture.utc_offset)
+            for index, (_, _, capture, _) in enumerate(shots)
+            if capture.taken is not None
+        }
         keys = [(self.instants.get(index, math.inf), shot.name, shot.folder) for index, shot in enumerate(shots)]
         self.order = sorted(range(len(shots)), key=keys.__getitem__)
         self.ranks = {index: rank for rank, index in enumerate(self.order)}
+
+    def instant_of(self, taken: float, offset: int | None = None) -> float:
+        clocks = self._clocks
+        if not clocks:
+            return taken  # nothing but wall clocks to compare
+        if offset is None:
+            # A missing offset is that of the nearest photo that has one, so equal clock readings stay together.
+            after = min(bisect_left(clocks, taken), len(clocks) - 1)
+            before = max(after - 1, 0)
+            offset = self._zoned[before if taken - clocks[before] < clocks[after] - taken else after][1]
+        return taken - offset
 
     def clock(self, dated: int) -> float:
         return self.shots[dated].capture.taken or 0

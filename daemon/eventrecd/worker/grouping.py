@@ -18,6 +18,7 @@ from eventrec.albums.scope import scope_of, telling_name
 from eventrec.albums.timeline import Group, Shot
 from eventrec.arrays import Floats, unit
 from eventrec.photos.capture import Capture
+from eventrec.photos.neighbours import settle_dates
 from eventrec.photos.shots import group_shots
 from eventrec.recognition.catalogue import load_catalogue
 from eventrec.recognition.evidence import Evidence
@@ -87,6 +88,7 @@ def _shots_in(index: Index, scope: bytes) -> tuple[list[Files], list[Shot]]:
     for path, in_folder in groupby(rows, lambda row: row["path"]):
         folder, folder_rows = os.fsdecode(path), list(in_folder)
         named = [(os.fsdecode(row["name"]), Capture(*row[: len(Capture._fields)])) for row in folder_rows]
+        named = [(name, capture) for (name, _), capture in zip(named, settle_dates(named), strict=True)]
         for members in group_shots(named):
             files.append([folder_rows[member] for member in members])
             shots.append(Shot(folder, *named[members[0]], bool(files[-1][0]["video"])))
