@@ -88,40 +88,59 @@ class _Stay:
     def albums(self) -> list[Group]:
         if len(self._stretches) == 1:
             return [Group(self._photos, False)]
-        own = self._kind_of(self._stretches)
+        own, mixed = self._kind_of(self._stretches)
         occasions = self._occasions(self._confirmed(own))
         albums = [self._photos[occasion.start : occasion.stop] for occasion in occasions]
         groups = [Group(album, False) for album in albums]
         taken = {index for album in albums for index in album}
         if rest := [index for index in self._photos if index not in taken]:
-            kind = self._kind_of(_stretches(self._timeline, rest)) if occasions else own
-            spilt = kind not in TRAVEL and any(are_akin(kind, occasion.kind) for occasion in occasions)
-            groups.append(Group(rest, len(rest) < MIN_PHOTOS, mixed=kind is None or spilt))
+            kind, mixed = self._kind_of(_stretches(self._timeline, rest)) if occasions else (own, mixed)
+            # Stragglers of an occasion must not lend its kind to the rest.
+            spilt = kind not in TRAVEL and any(kind is None or are_akin(kind, each.kind) for each in occasions)
+            groups.append(Group(rest, len(rest) < MIN_PHOTOS, mixed or spilt))
         return groups
 
-    def _kind_of(self, stretches: list[_Stretch]) -> str | None:
-        """The kind that fits throughout. Days count alike, so that one busy day does not speak for the others."""
+    def _kind_of(self, stretches: list[_Stretch]) -> tuple[str | None, bool]:
+        """The kind that fits throughout, and whether the stretches are mixed, so that none can.
+
+        Days count alike, so that one busy day does not speak for the others.
+        """
         days: dict[int, list[_Stretch]] = {}
         for stretch in stretches:
             days.setdefault(stretch.day, []).append(stretch)
         parts = list(days.values()) if len(days) > 1 else [[stretch] for stretch in stretches]
-        count = max(_PHOTOS_PER_PROBE, -(-FIRST_LOOK // len(parts)))
         parts = [parts[at] for at in spread_order(len(parts))[:_DAYS_PER_VERDICT]]
-        for size in (count, 2 * count):  # a closer look, before the album is denied a kind
-            samples = [self._sample(part, size) for part in parts]
-            if kind := self._subjects.tags([[index for sample in samples for index in sample]])[0]:
-                break
-        if kind == "city-trip":
-            extent = extent_of([self._timeline.shots[index].capture for index in _members(stretches)])
-            return kind if (extent.distance_km or 0) <= _CITY_KM else None
-        is_loose = kind in SIGHTSEEING or (kind in TRAVEL and len(days) <= _SHORT_STAY_DAYS)
-        if kind is None or is_loose or not self._subjects.knows_text:
-            return kind
+        count = max(_PHOTOS_PER_PROBE, -(-FIRST_LOOK // len(parts)))
+
+        def judge(count: int) -> tuple[str | None, list[list[int]]]:
+            samples = [self._sample(part, count) for part in parts]
+            return self._subjects.tags([[index for sample in samples for index in sample]])[0], samples
+
+        kind, samples = judge(count)
+        is_long = len(days) > _SHORT_STAY_DAYS
+        if kind is None and is_long:
+            kind, samples = judge(2 * count)
+        if kind in (None, "city-trip"):
+            extent = extent_of([self._timeline.shots[index].capture for index in _members(stretches)]).distance_km
+            if extent is not None and extent > _CITY_KM and (kind or is_long):
+                return None, True
+            if kind is None or extent is not None:
+                return kind, is_long and extent is None
+        elif kind in SIGHTSEEING:
+            return kind, False
+        if (kind in TRAVEL and not is_long) or self._fits_most(kind, samples):
+            return kind, False
+        return None, True
+
+    def _fits_most(self, kind: str | None, samples: list[list[int]]) -> bool:
+        if not self._subjects.knows_text:
+            return True
         shown = self._subjects.leading_kinds(samples)
-        agree = sum(each == kind or (kind in TRAVEL and are_akin(each, kind)) for each in shown)
-        contradict = sum(each is not None and not are_akin(each, kind) for each in shown)
-        enough = agree > contradict if kind in TRAVEL else 2 * agree > len(shown)
-        return kind if enough else None
+        if kind not in TRAVEL:
+            return 2 * shown.count(kind) > len(shown)
+        # Most days of a holiday show nothing in particular. But the countryside speaks against a city trip.
+        agree = shown.count(kind) if kind in SIGHTSEEING else sum(are_akin(each, kind) for each in shown)
+        return 2 * agree > len(shown) - shown.count(None)
 
     def _confirmed(self, own: str | None) -> dict[_Stretch, str]:
         """The stretches that clearly show another kind than the stay's own."""

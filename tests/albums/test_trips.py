@@ -46,6 +46,17 @@ def test_an_occasion_in_a_trip_is_an_album_of_that_trip(knows_text, alone, hour,
     assert roll.albums() == ["trip", kind] and roll.trips() == ["+".join(sorted(["trip", kind]))]
 
 
+def test_without_gps_days_in_the_countryside_tell_a_tour_from_a_city_trip():
+    roll = at_home(place=None)
+    for day, subject in enumerate(["city-trip", "nature-trip", "city-trip", "road-trip", "city-trip", "nature-trip"]):
+        roll.add("trip", day, shows=subject)
+    assert roll.trips() == ["trip"] and roll.mixed()
+
+
+def test_a_stay_in_one_place_that_a_glance_does_not_recognise_is_left_to_recognition():
+    assert add_days(at_home(), [ROME] * 5).mixed() == []
+
+
 def test_a_day_on_the_beach_is_an_album_of_a_tour():
     assert add_days(at_home(), TOUR).add("beach", 3, 15, place=NAPLES).albums() == ["trip", "beach"]
 
