@@ -103,6 +103,9 @@ def with_everyday(photos: list[Photo], sources: Sources, rng: random.Random) -> 
     pool = np.concatenate([vectors for events, vectors in sources.albums if events == ["none"]])
     near_home = [photo.capture for photo in photos if sources.kinds[photo.group] in ("home", "outing")]
     known = [capture for capture in near_home if capture.latitude is not None]
+    # Where no label says where home is, it is the commonest place outside the trips, or else far from all of them.
+    places = Counter(photo.capture[2:4] for photo in photos if sources.kinds[photo.group] != "trip")
+    usual = next((place for place, _ in places.most_common() if place[0] is not None), (36, -79))
     days = defaultdict(list)
     for photo in photos:
         days[photo.group].append(day_of(photo.capture.taken))
@@ -110,7 +113,7 @@ def with_everyday(photos: list[Photo], sources: Sources, rng: random.Random) -> 
     has_gps = any(photo.capture.latitude is not None for photo in photos)
     added = []
     for day in sorted(set(range(min(taken) - 60, max(taken) + 60)) - taken):
-        nearest = min(known, key=lambda capture: abs(capture.taken - day * DAY), default=Capture(None, None, 36, -79))
+        nearest = min(known, key=lambda capture: abs(capture.taken - day * DAY), default=Capture(None, None, *usual))
         place = nearest[2:4] if has_gps else (None, None)
         for _ in range(rng.choice([1, 1, 2, 3]) if rng.random() < 0.4 else 0):
             capture = Capture(day * DAY + rng.uniform(7, 22) * HOUR, None, *place, "camera")

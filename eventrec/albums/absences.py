@@ -19,6 +19,7 @@ _TOGETHER_KM = 300
 _ON_THE_WAY_KM = 20
 _MOVE_KM = 30
 _MOVES_PER_TOUR = 3
+_DAYS_PER_PLACE = 2
 _PHOTOS_IN_PASSING = 6
 """With more photos than this, something at home on the day of departure or return is an occasion of its own."""
 
@@ -103,7 +104,11 @@ class _Tracks:
                     if len(new) <= _MOVES_PER_TOUR and all(kilometres(place, seen) > _MOVE_KM for seen in new):
                         new.append(place)
                 if len(new) > _MOVES_PER_TOUR:
-                    touring.update(at for at, _ in track if tour[0][0] <= at <= tour[-1][0])
+                    # The first and the last place have had their days too.
+                    days = range(
+                        self._days[tour[0][0]] - _DAYS_PER_PLACE, self._days[tour[-1][0]] + _DAYS_PER_PLACE + 1
+                    )
+                    touring.update(at for at, _ in track if self._days[at] in days)
         return touring
 
     def absences(self) -> list[_Absence]:
@@ -142,7 +147,7 @@ class _Tracks:
             # Nobody comes home from so far for an evening: two phones of one model share a name.
             return days <= 1 + (nearer > _FLIGHT_KM) and nearer > _TOGETHER_KM and distance < nearer / 2
         if before is None or now is None:
-            return days <= _DAYS_UNSEEN_WITHOUT_PLACE
+            return days <= (_DAYS_UNSEEN if stop.place else _DAYS_UNSEEN_WITHOUT_PLACE)
         if further < _DAY_TRIP_KM and days:
             stayed = distance <= _MOVE_KM and self.has_a_night(absence)
             return distance < further and days <= (_DAYS_UNSEEN if stayed else 1)

@@ -21,6 +21,7 @@ _PHOTOS_PER_PROBE = 2
 _PHOTOS_PER_SECOND_PROBE = 4
 _PHOTOS_PER_VERDICT = 12
 _DAYS_PER_VERDICT = 8
+_STRETCHES_COMPARED = 4
 _CLEARLY = 0.8
 _CITY_KM = 100
 
@@ -69,8 +70,13 @@ class _Stay:
         return sorted((index for each in stretches for index in each.members), key=self._turn.__getitem__)[:count]
 
     def has_two_occasions(self) -> bool:
-        sittings = self._timeline.split_at_gaps(self._photos, _LONGEST_PAUSE_IN_OCCASION)
-        large = [_Stretch(members, 0) for members in sittings if len(members) >= MIN_PHOTOS]
+        parts, day = self._stretches, self._stretches[0].day
+        if parts[-1].day == day:  # within one day, only a long pause raises the question
+            parts = [
+                _Stretch(each, day) for each in self._timeline.split_at_gaps(self._photos, _LONGEST_PAUSE_IN_OCCASION)
+            ]
+        parts = sorted(parts, key=lambda stretch: -len(stretch.members))[:_STRETCHES_COMPARED]
+        large = [stretch for stretch in parts if len(stretch.members) >= MIN_PHOTOS]
         if len(large) < 2:
             return False
         suspected = zip(large, self._subjects.leading_kinds(self._probes(large, _PHOTOS_PER_PROBE)), strict=True)
@@ -162,8 +168,13 @@ class _Stay:
         ]
         second = zip(unclear, subjects.leading_kinds(probes, faint=True), strict=True)
         suspected = [each for each, kind in second if stands_out(kind)]
-        tags = subjects.tags([self._sample([each], _PHOTOS_PER_VERDICT) for each in suspected], _CLEARLY)
-        return {each: tag for each, tag in zip(suspected, tags, strict=True) if tag and stands_out(tag)}
+        tags: dict[_Stretch, str | None] = dict.fromkeys(suspected)
+        for count in (_PHOTOS_PER_VERDICT, 2 * _PHOTOS_PER_VERDICT):
+            unsure = [each for each, tag in tags.items() if tag is None]
+            tags.update(
+                zip(unsure, subjects.tags([self._sample([each], count) for each in unsure], _CLEARLY), strict=True)
+            )
+        return {each: tag for each, tag in tags.items() if tag and stands_out(tag)}
 
     def _occasions(self, confirmed: dict[_Stretch, str]) -> list[_Occasion]:
         """Fit the ends of each stretch, and join those that show one occasion."""

@@ -104,7 +104,7 @@ def test_little_is_needed_to_find_home(days):
 
 
 def test_without_any_home_a_tour_is_known_by_its_moves():
-    assert add_days(Roll(), TOUR).trips() == ["trip"]
+    assert add_days(add_days(Roll(), TOUR), [FLORENCE] * 2, "start", -2).trips() == ["start+trip"]
     assert add_days(Roll(), [ROME] * 3, shows="conference").trips() == []
 
 
