@@ -8,7 +8,7 @@ from eventrec.albums.journeys import journeys_among
 from eventrec.albums.likeness import ONE_OCCASION, Likeness
 from eventrec.albums.places import AWAY_KM
 from eventrec.albums.sessions import Session, photos_of, sessions_of
-from eventrec.albums.stays import split_stay, split_trip
+from eventrec.albums.stays import SHORT_STAY_DAYS, split_stay, split_trip
 from eventrec.albums.subjects import Subjects, first_look
 from eventrec.albums.timeline import DAYS_PER_YEAR, MIN_PHOTOS, Group, Timeline
 from eventrec.photos.dates import DAY
@@ -50,13 +50,14 @@ def _albums_of_one_stay(timeline: Timeline, photos: list[int], homes: Homes, sub
     days = sessions[-1].day - sessions[0].day + 1
     if days > _DAYS_BEYOND_DOUBT and _is_daily_life(sessions, days):
         return None
-    if journeys := journeys_among(timeline, sessions, homes, subjects, every_day=True):
+    # A short folder is treated much the same on a trip as at home, so that is not worth a look.
+    matters = days > SHORT_STAY_DAYS or any(session.away for session in sessions)
+    if matters and (journeys := journeys_among(timeline, sessions, homes, subjects, every_day=True)):
         outside = set(sessions).difference(journeys[0])
-        if len(journeys) > 1 or any(session.from_home is not None for session in outside):
+        is_placed_outside = any(session.from_home is not None for session in outside)
+        if len(journeys) > 1 or is_placed_outside or (outside and not _are_alike(timeline, photos, subjects)):
             return None
-        if _are_alike(timeline, photos, subjects) or not outside:
-            return split_trip(timeline, photos, subjects)
-        return None
+        return split_trip(timeline, photos, subjects)
     if not _are_alike(timeline, photos, subjects) or _has_everyday_days(sessions, subjects):
         return None
     return split_stay(timeline, photos, subjects)

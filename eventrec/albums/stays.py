@@ -9,11 +9,12 @@ from itertools import combinations, takewhile
 
 from eventrec.albums.changes import differ, have_no_real_dates, split_by_content
 from eventrec.albums.extent import extent_of
-from eventrec.albums.subjects import CLEAR_TRAVEL, SIGHTSEEING, TRAVEL, Subjects, are_akin
+from eventrec.albums.subjects import ALSO_ON_TRIPS, CLEAR_TRAVEL, SIGHTSEEING, TRAVEL, Subjects, are_akin
 from eventrec.albums.timeline import HOUR, MIN_PHOTOS, Group, Timeline
 from eventrec.recognition.sampling import FIRST_LOOK, spread_order
 
-_SHORT_STAY_DAYS = 3
+SHORT_STAY_DAYS = 3
+
 _PAUSE = HOUR
 _LONGEST_PAUSE_IN_OCCASION = 4 * HOUR
 _LONGEST_STRETCH = 4 * HOUR
@@ -53,7 +54,7 @@ def split_stay(timeline: Timeline, photos: list[int], subjects: Subjects) -> lis
     if len(timeline.split_at_gaps(photos, _LONGEST_PAUSE_IN_OCCASION)) == 1:
         return whole
     stay = _Stay(timeline, photos, subjects)
-    if timeline.day(photos[-1]) - timeline.day(photos[0]) < _SHORT_STAY_DAYS and not stay.has_two_occasions():
+    if timeline.day(photos[-1]) - timeline.day(photos[0]) < SHORT_STAY_DAYS and not stay.has_two_occasions():
         return whole
     groups = stay.albums()
     return groups if len(groups) > 1 else whole
@@ -123,7 +124,7 @@ class _Stay:
             return self._subjects.tags([[index for sample in samples for index in sample]])[0], samples
 
         kind, samples = judge(count)
-        is_long = len(days) > _SHORT_STAY_DAYS
+        is_long = len(days) > SHORT_STAY_DAYS
         if kind is None and is_long:
             kind, samples = judge(2 * count)
         if kind in (None, "city-trip"):
@@ -134,7 +135,7 @@ class _Stay:
                 return kind, is_long and extent is None
         elif kind in SIGHTSEEING:
             return kind, False
-        if (kind in TRAVEL and not is_long) or self._fits_most(kind, samples):
+        if (kind in TRAVEL | ALSO_ON_TRIPS and not is_long) or self._fits_most(kind, samples):
             return kind, False
         return None, True
 
@@ -150,7 +151,7 @@ class _Stay:
 
     def _confirmed(self, own: str | None) -> dict[_Stretch, str]:
         """The stretches that clearly show another kind than the stay's own."""
-        is_tour = own is None and self._stretches[-1].day - self._stretches[0].day >= _SHORT_STAY_DAYS
+        is_tour = own is None and self._stretches[-1].day - self._stretches[0].day >= SHORT_STAY_DAYS
 
         def stands_out(kind: str | None) -> bool:
             if kind in TRAVEL:  # a day on the beach is an occasion on a tour, but not in a week of sightseeing

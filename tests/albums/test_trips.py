@@ -57,6 +57,12 @@ def test_a_stay_in_one_place_that_a_glance_does_not_recognise_is_left_to_recogni
     assert add_days(at_home(), [ROME] * 5).mixed() == []
 
 
+@pytest.mark.parametrize("place", [SIENA, None])
+def test_a_weekend_folder_with_a_wedding_in_it_is_a_trip_with_two_albums(place):
+    roll = add_days(Roll("/Tuscany"), [place] * 3, shows="city-trip").add("wedding", 1, 15, 40, place)
+    assert roll.albums() == ["trip", "wedding"] and roll.trips() == ["trip+wedding"]
+
+
 def test_a_day_on_the_beach_is_an_album_of_a_tour():
     assert add_days(at_home(), TOUR).add("beach", 3, 15, place=NAPLES).albums() == ["trip", "beach"]
 
