@@ -74,7 +74,9 @@ def main():
     for part, marks in results.items():
         print(f"{part}: {sum(marks)} of {len(marks)}")
     for kind, is_trip in (("An album", False), ("A trip", True)):
-        chosen = [visits[r["occasion"]] for r in occasions if r["occasion"] in visits and (r["kind"] == "trip") == is_trip]
+        chosen = [
+            visits[r["occasion"]] for r in occasions if r["occasion"] in visits and (r["kind"] == "trip") == is_trip
+        ]
         gazetteer, started = Gazetteer.load(), time.process_time()
         for each in chosen:
             describe(each, gazetteer, [(48.1, 11.6)], "en")
