@@ -17,8 +17,8 @@ NEAR_HOME_KM = 60
 _SURROUNDINGS_KM = 20
 _MOST = 0.75
 """The share of the time that lets one place name the whole."""
-_STOPOVER = 0.15
-"""A country with a single day and less than this share of the time was only passed through."""
+_STOPOVER_DAYS, _STOPOVER_WEIGHT = 2, 0.5
+"""A country was only passed through if it has so few days, and they weigh so little beside an average one."""
 _VAST_COUNTRIES = {"US", "CA", "AU", "BR", "CN", "IN", "RU"}
 """People name their states where they would name countries elsewhere."""
 
@@ -95,9 +95,13 @@ def _time_spent(photos: dict[tuple[int, Town], int]) -> Shares:
 
 
 def _without_stopovers(shares: Shares, visits: Iterable[tuple[int, Town]]) -> Shares:
-    days = Counter(code for _, code in {(day, town.country_code) for day, town in visits})
-    countries = _totals(shares.items(), lambda town: town.country_code)
-    stayed = {code for code, share in countries.items() if days[code] > 1 or share >= _STOPOVER} or countries
+    stays = {(day, town.country_code) for day, town in visits}
+    days, average_day = Counter(code for _, code in stays), 1 / len(stays)
+    stayed = {
+        code
+        for code, share in _totals(shares.items(), lambda town: town.country_code).items()
+        if days[code] > _STOPOVER_DAYS or share / days[code] >= _STOPOVER_WEIGHT * average_day
+    }
     return _shares({town: share for town, share in shares.items() if town.country_code in stayed})
 
 

@@ -1,0 +1,1 @@
+"""Picks the photos worth sharing, and copies albums out of the library."""
