@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from eventrec.errors import EventrecError, InvalidInput
+from eventrec.naming.languages import LANGUAGES
 from eventrec.recognition.methods import DEFAULT_THRESHOLD
 from eventrec.tags import check_tag
 from eventrec.vision.backbones import BACKBONES, DEFAULT_BACKBONE, PRECISIONS, Backbone, backbone_named
@@ -25,6 +26,8 @@ class SettingsError(EventrecError):
 class Settings(NamedTuple):
     threads: int = 0
     tag_root: str = "Auto Events"
+    language: str = "en"
+    name_tags: bool = True
     threshold: float = DEFAULT_THRESHOLD
     disabled_events: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
@@ -68,6 +71,8 @@ _TEXTS = _Rule(
 _RULES = {
     "threads": _Rule("a whole number from 0 up, without quotes", lambda value: type(value) is int and value >= 0),
     "tag_root": _Rule("a text in quotes", lambda value: isinstance(value, str)),
+    "language": _one_of(LANGUAGES),
+    "name_tags": _Rule("true or false, without quotes", lambda value: isinstance(value, bool)),
     "threshold": _number(0, 1),
     "disabled_events": _TEXTS,
     "exclude": _TEXTS,

@@ -93,13 +93,12 @@ class Daemon:
                 f"The answer in {path} is damaged. `eventrec tag` on its folder restores it from the sidecars, and "
                 "`eventrec answers import` from a backup. Otherwise delete that file."
             )
-        if (
-            root := self.intent.choices.tag_root
-        ) != self.settings.tag_root and "tag_root" in self.intent.choices.settings:
-            notices.append(
-                f"The tags stand under {root!r}, which was chosen on another computer after you set tag_root here. "
-                f"Set tag_root to that in {self.home.settings}; a further change then holds on both."
-            )
+        for key, value in self.intent.choices.style._asdict().items():
+            if self.intent.choices.settings.get(key, value) != value:
+                notices.append(
+                    f"{key} is {value!r}, which was chosen on another computer after you set it here. Set it to that "
+                    f"in {self.home.settings}; a further change then holds on both."
+                )
         mounts = sorted(set(self.conditions.offline) - self.roots.keys())
         return notices + [f"The drive at {path} is away. Nothing on it is forgotten." for path in mounts]
 
@@ -184,21 +183,20 @@ class Daemon:
         return task
 
     def apply(
-        self, album_id: str = "", answer: Answer | None = None, repeat: Callable[[], None] | None = None
+        self, album_ids: tuple[str, ...] = (), answer: Answer | None = None, repeat: Callable[[], None] | None = None
     ) -> asyncio.Future[list[Problem]]:
         """Carry the user's latest word into the tags, whether or not the caller waits, and then learn from it."""
-        job = Apply(self.index.albums.revision(), album_id)
-        if answer and not answer.retracted:
-            self.unapplied[album_id] = answer
-        else:
+        job = Apply(self.index.albums.revision(), album_ids)
+        for album_id in album_ids if answer else ():
             self.unapplied.pop(album_id, None)
+        if answer and not answer.retracted:
+            self.unapplied |= dict.fromkeys(album_ids, answer)
 
         async def work() -> list[Problem]:
             try:
                 problems: list[Problem] = await self.run(job, Priority.QUICK, repeat=repeat)
             finally:
-                if answer and self.unapplied.get(album_id) is answer:
-                    del self.unapplied[album_id]
+                self.unapplied = {key: each for key, each in self.unapplied.items() if each is not answer}
             self.catch_up()
             return problems
 

@@ -4,6 +4,7 @@ A job can be dropped at any moment and run again later. What the user asked for 
 in the index what it has finished.
 """
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -78,7 +79,7 @@ class Apply(NamedTuple):
 
     since: int
     """The index's revision when they said it."""
-    album_id: str = ""
+    album_ids: tuple[str, ...] = ()
 
 
 class Scan(NamedTuple):
@@ -112,7 +113,14 @@ class Search(NamedTuple):
     count_wanted: int
 
 
-Job = FindAlbums | Tag | Undo | Recognise | Apply | Scan | Backlog | Explain | Questions | Search
+class Best(NamedTuple):
+    """Returns the ids of the best photos of an album, or of a trip's albums."""
+
+    album_ids: tuple[str, ...]
+    count_wanted: int
+
+
+Job = FindAlbums | Tag | Undo | Recognise | Apply | Scan | Backlog | Explain | Questions | Search | Best
 
 
 class Done(NamedTuple):
@@ -140,14 +148,16 @@ class Explained(NamedTuple):
 
 class Match(NamedTuple):
     score: float
-    album_id: str
-    file_id: int
-    path: str
+    id: str
+    """Of the album or trip."""
+    file_id: int = 0
+    path: str = ""
 
 
-class Found(NamedTuple):
-    albums: list[Match]
-    photos: list[Match]
+class Matches(NamedTuple):
+    albums: Sequence[Match] = ()
+    trips: Sequence[Match] = ()
+    photos: Sequence[Match] = ()
 
 
 class Start(NamedTuple):

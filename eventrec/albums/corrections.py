@@ -33,3 +33,21 @@ def apply_corrections(
         else:
             corrected.append(group_of[members[0]])
     return corrected
+
+
+def apply_moves(
+    groups: Sequence[Group], shots: Sequence[Shot], moves: Sequence[tuple[Sequence[int], int | None]]
+) -> list[Group]:
+    """Each move takes some shots into the album of another shot. Without one, they become strays of their own."""
+    kinds = list(groups)
+    group_of = {shot: number for number, group in enumerate(groups) for shot in group.members}
+    for moved, target in moves:
+        if target is None:
+            kinds.append(Group([], stray=True))
+        number = len(kinds) - 1 if target is None else group_of.get(target)
+        if number is not None:
+            group_of |= {shot: number for shot in moved if shot in group_of}
+    members: dict[int, list[int]] = {}
+    for shot, number in group_of.items():
+        members.setdefault(number, []).append(shot)
+    return Timeline(shots).in_order(kinds[number]._replace(members=each) for number, each in members.items())

@@ -82,7 +82,9 @@ class _Stay:
             return False
         suspected = zip(large, self._subjects.leading_kinds(self._probes(large, _PHOTOS_PER_PROBE)), strict=True)
         return any(
-            differ(self._sample([first], FIRST_ROUND_PHOTOS), self._sample([second], FIRST_ROUND_PHOTOS), self._subjects)
+            differ(
+                self._sample([first], FIRST_ROUND_PHOTOS), self._sample([second], FIRST_ROUND_PHOTOS), self._subjects
+            )
             for (first, one), (second, other) in combinations(suspected, 2)
             if one != other and not are_akin(one, other)
         )

@@ -26,7 +26,34 @@ def album(message: "pb.Album") -> Document:
         "cover": path_of(message.cover.uri) if message.cover.uri else None,
         "stray": message.stray,
         "erased": message.erased,
+        "title": message.title,
+        "trip": message.trip_id or None,
+        "place": place(message.place) if message.HasField("place") else None,
+        "tags": list(message.tags),
+        "mixed": message.mixed,
     }
+
+
+def trip(message: "pb.Trip") -> Document:
+    return {
+        "id": message.id,
+        "title": message.title,
+        "start": message.start or None,
+        "end": message.end or None,
+        "photos": message.photos,
+        "albums": list(message.album_ids),
+        "places": list(map(place, message.places)),
+        "tags": list(message.tags),
+        "cover": path_of(message.cover.uri) if message.cover.uri else None,
+    }
+
+
+def place(message: "pb.Place") -> Document:
+    return {"name": message.name, "region": message.region or None, "country": message.country}
+
+
+def photo(message: "pb.Photo") -> Document:
+    return {"path": path_of(message.uri), "taken": message.taken or None}
 
 
 def candidate(message: "pb.Candidate") -> Document:
@@ -58,6 +85,10 @@ def answer(message: "pb.Answer") -> Document:
         "album": message.album_id,
         "folders": [path_of(uri) for uri in message.folder_uris],
         "given": message.given,
+        "name": message.name or None,
+        "title": message.title or None,
+        "start": message.start or None,
+        "photos": message.photos,
     }
 
 

@@ -67,6 +67,12 @@ def remove(event: EventId, as_json: AsJson = False) -> None:
 
 
 @app.command()
+def merge(event: EventId, into: Annotated[str, typer.Argument(metavar="INTO")], as_json: AsJson = False) -> None:
+    """Give the answers and descriptions of your own event to another one, and remove it."""
+    _change("MergeEvents", "Merged into", as_json, id=event, into=into)
+
+
+@app.command()
 def disable(event: EventId, as_json: AsJson = False) -> None:
     """Never tag this event, and take its tag out of every sidecar."""
     _change("UpdateEvent", "Disabled", as_json, id=event, disabled=True)

@@ -7,8 +7,8 @@ import typer
 
 from eventrec.cli import documents
 from eventrec.cli.common import AsJson, connect, finish, print_json, subcommands
-from eventrec.cli.library import AlbumPath, album_ref
-from eventrec.cli.text import dates_of, place_of, shown_path, table
+from eventrec.cli.library import AlbumOrTrip, album_ref
+from eventrec.cli.text import dates_of, described, shown_path, table
 from eventrec.uris import readable, uri_of
 from eventrec.wording import count, printable
 
@@ -37,38 +37,68 @@ def questions(
         print_json({"questions": [document.pop("album") | document for document in each]})
     elif asked:
         albums = [(question.explanation.album, question.reason) for question in asked]
-        rows = [(album.id, str(album.photos), dates_of(album), place_of(album), reason) for album, reason in albums]
-        print(table(("Album", "Photos", "Date", "Folder", "Question"), rows, right={1}), end="\n\n")
+        rows = [(album.id, str(album.photos), dates_of(album), album.title, reason) for album, reason in albums]
+        print(table(("Album", "Photos", "Date", "Title", "Question"), rows, right={1}), end="\n\n")
         print("Answer with `eventrec label ALBUM EVENT|none`, or see the photos with `eventrec review`.")
     else:
         print("No questions.")
 
 
 def label(
-    path: AlbumPath,
-    event: Annotated[str, typer.Argument(metavar="EVENT|none", help="An event's id or name.")],
+    path: AlbumOrTrip,
+    event: Annotated[str, typer.Argument(metavar="EVENT|none|trip|no-trip", help="An event, in any language.")],
     typical: Annotated[Photos, typer.Option(metavar="PHOTO", help="Shows the event well. May be repeated.")] = None,
     irrelevant: Annotated[Photos, typer.Option(metavar="PHOTO", help="Teaches nothing. May be repeated.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Say what an album is. It is retagged at once."""
+    """Say what kind of event an album is, or whether it is a trip. It is retagged at once."""
+    if event == "no-trip":
+        _answer(path, as_json, trip=False)
+        return
     marks = {"typical_uris": map(uri_of, typical or ()), "irrelevant_uris": map(uri_of, irrelevant or ())}
     _answer(path, as_json, event=readable(event), **marks)
 
 
-def skip(path: AlbumPath, as_json: AsJson = False) -> None:
+def skip(path: AlbumOrTrip, as_json: AsJson = False) -> None:
     """Stop asking about an album."""
     _answer(path, as_json, skip=True)
 
 
-def split(photo: Annotated[str, typer.Argument(metavar="PHOTO")], as_json: AsJson = False) -> None:
+def name(
+    path: AlbumOrTrip,
+    title: Annotated[str, typer.Argument(metavar="TITLE", help='"" brings back the generated one.')],
+    as_json: AsJson = False,
+) -> None:
+    """Give one album or trip its own name. This teaches nothing."""
+    _answer(path, as_json, title=readable(title))
+
+
+def split(
+    photo: Annotated[str, typer.Argument(metavar="PHOTO")],
+    trip: Annotated[bool, typer.Option("--trip", help="Start a new trip there too.")] = False,
+    as_json: AsJson = False,
+) -> None:
     """Start a new album at this photo."""
-    _answer(photo, as_json, split_at_uri=uri_of(photo))
+    _answer(photo, as_json, **{"split_trip_at_uri" if trip else "split_at_uri": uri_of(photo)})
 
 
-def join(path: AlbumPath, other: AlbumPath, as_json: AsJson = False) -> None:
-    """Make two albums one."""
+def join(path: AlbumOrTrip, other: AlbumOrTrip, as_json: AsJson = False) -> None:
+    """Make two albums one, or add an album or a trip to a trip."""
     _answer(path, as_json, join=album_ref(other))
+
+
+def move(
+    photos: Annotated[list[str], typer.Argument(metavar="PHOTO...")],
+    to: Annotated[str, typer.Option(metavar="ALBUM|none", help="With none, they are in no occasion and no trip.")],
+    as_json: AsJson = False,
+) -> None:
+    """Take photos out of their album, or into another one."""
+    with connect() as client:
+        from eventrec.v1 import eventrec_pb2 as pb
+
+        request = pb.MovePhotosRequest(uris=map(uri_of, photos), to=None if to == "none" else album_ref(to), wait=True)
+        answer = client.call(client.stub.MovePhotos, request)
+    _show(answer, "Noted", as_json)
 
 
 @answers_app.callback(invoke_without_command=True)
@@ -84,8 +114,12 @@ def list_answers(context: typer.Context, as_json: AsJson = False) -> None:
     if as_json:
         print_json({"answers": list(map(documents.answer, answers))})
     else:
-        rows = [(answer.id, _said(answer), _folders(answer)) for answer in answers]
-        print(table(("Id", "Answer", "Folder"), rows) if rows else "No answers yet.")
+        rows = [
+            (each.id, each.given[:10], _said(each), str(each.photos), each.start[:10], each.title, _folders(each))
+            for each in answers
+        ]
+        header = ("Id", "Given", "Answer", "Photos", "Date", "Title", "Folder")
+        print(table(header, rows, right={3}) if rows else "No answers yet.")
 
 
 @answers_app.command()
@@ -127,7 +161,8 @@ def _show(answer: "pb.Answer", verb: str, as_json: bool) -> None:
     if as_json:
         print_json({"answer": documents.answer(answer), "problems": list(map(documents.problem, answer.problems))})
     else:
-        print(f"{verb}: {printable(_said(answer))} for {_folders(answer)}.")
+        about = described(answer.title, answer.start) if answer.title else _folders(answer)
+        print(f"{verb}: {printable(_said(answer))} for {about}.")
     finish(answer.problems)
 
 
@@ -148,7 +183,14 @@ def _transfer(call: str, verb: str, file: Path, as_json: bool) -> None:
 
 
 def _said(answer: "pb.Answer") -> str:
-    return f"{answer.event} (your keywords)" if answer.kind == "keyword" else answer.event or answer.kind
+    match answer.kind:
+        case "keyword":
+            return f"{answer.event} (your keywords)"
+        case "name" | "trip-name":
+            return f"the name “{answer.name}”" if answer.name else "the generated name"
+        case "move":
+            return f"a move of {count(answer.photos, 'photo')}"
+    return answer.event or answer.kind.replace("-", " ")
 
 
 def _folders(answer: "pb.Answer") -> str:

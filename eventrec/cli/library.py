@@ -1,21 +1,26 @@
 """The commands that say what is known."""
 
 import os
+import shlex
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from eventrec.cli import documents
 from eventrec.cli.common import AsJson, complain, connect, print_json
-from eventrec.cli.text import album_table, dates_of, event_of, place_of, problem_line, shown_path, table
+from eventrec.cli.text import album_table, dates_of, event_of, folder_of, problem_line, shown_path, table
 from eventrec.errors import NotFound
+from eventrec.paths import is_within
 from eventrec.uris import path_of, readable, uri_of
 from eventrec.wording import count, percent, printable
 
 if TYPE_CHECKING:
+    from eventrec.client.api import Client
     from eventrec.v1 import eventrec_pb2 as pb
 
-AlbumPath = Annotated[str, typer.Argument(metavar="PATH", help="The album's folder, one of its photos, or its id.")]
+AlbumPath = Annotated[str, typer.Argument(metavar="ALBUM", help="Its folder, one of its photos, or its id.")]
+AlbumOrTrip = Annotated[str, typer.Argument(metavar="ALBUM|TRIP", help="Its id or folder, or a photo of the album.")]
 
 
 def album_ref(path_or_id: str) -> "pb.AlbumRef":
@@ -28,26 +33,29 @@ def album_ref(path_or_id: str) -> "pb.AlbumRef":
 def albums(
     path: Annotated[str, typer.Argument(metavar="[PATH]", help="Only albums here.", show_default=False)] = "",
     event: Annotated[
-        str, typer.Option(metavar="ID", help="Only this event; 'none' for no tag.", show_default=False)
+        str, typer.Option(metavar="ID", help="Only this event; 'none' for none, 'trip' for trips.", show_default=False)
     ] = "",
     since: Annotated[str, typer.Option(metavar="DATE", help="2022, 2022-06 or 2022-06-11.", show_default=False)] = "",
     until: Annotated[str, typer.Option(metavar="DATE", help="Likewise, inclusive.", show_default=False)] = "",
     as_json: AsJson = False,
 ) -> None:
-    """List the known albums."""
+    """List the known albums and trips."""
     with connect() as client:
         from eventrec.v1 import eventrec_pb2 as pb
 
-        found = client.albums(path, event=readable(event), since=readable(since), until=readable(until))
+        wanted = {"event": readable(event), "since": readable(since), "until": readable(until)}
+        found = client.albums(path, **wanted)
+        trips = client.trips(path, **wanted) if any(album.trip_id for album in found) else []
         pages = client.pages(client.stub.ListProblems, pb.ListProblemsRequest(uri=uri_of(path) if path else ""))
         problems = [problem for page in pages for problem in page.problems]
     if path and not found and not os.path.exists(path):
         raise NotFound(f"There is no {path}. Check the path.")
     if as_json:
-        print_json({"albums": list(map(documents.album, found)), "problems": list(map(documents.problem, problems))})
+        listed = {"albums": list(map(documents.album, found)), "trips": list(map(documents.trip, trips))}
+        print_json(listed | {"problems": list(map(documents.problem, problems))})
         return
     if found:
-        print(album_table(found))
+        print(album_table(found, trips))
     else:
         print("No album matches." if event or since or until else "No albums are known yet. Run `eventrec tag FOLDER`.")
     if not (event or since or until):
@@ -63,10 +71,16 @@ def explain(path: AlbumPath, as_json: AsJson = False) -> None:
         print_json(documents.explanation(explanation))
         return
     album = explanation.album
-    facts = (place_of(album), dates_of(album), f"{count(album.photos, 'photo')}, {album.analysed} looked at")
+    facts = (
+        printable(album.title),
+        folder_of(album),
+        dates_of(album),
+        f"{count(album.photos, 'photo')}, {album.analysed} looked at",
+    )
     print("  ".join(filter(None, facts)))
     print(f"Verdict: {_verdict(album)}")
-    for rank, guess in zip(("Best guess", "Runner-up", "Third"), explanation.guesses, strict=False):
+    likely = [guess for guess in explanation.guesses if guess.candidate.probability >= 0.005]
+    for rank, guess in zip(("Best guess", "Runner-up", "Third"), likely, strict=False):
         print(f"\n{rank}: {guess.candidate.name} ({percent(guess.candidate.probability)})")
         for heading, reasons in (("objects", guess.objects), ("scenes", guess.scenes), ("also", guess.hints)):
             if reasons:
@@ -79,13 +93,15 @@ def search(
     limit: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="How many albums and photos.")] = 10,
     as_json: AsJson = False,
 ) -> None:
-    """Find albums and photos by what they show."""
+    """Find albums, trips and photos by name, kind, place, date and what they show."""
     with connect() as client:
-        found = client.search(readable(" ".join(text)), limit)
+        found = client.search(query := readable(" ".join(text)), limit)
+        unseen = _incomplete_folders(client) if found.embedded < found.total and not as_json else []
     if as_json:
         print_json(
             {
                 "albums": [documents.album(each.album) | {"score": round(each.score, 4)} for each in found.albums],
+                "trips": [documents.trip(each.trip) | {"score": round(each.score, 4)} for each in found.trips],
                 "photos": [
                     {"path": path_of(each.photo.uri), "album": each.album_id, "score": round(each.score, 4)}
                     for each in found.photos
@@ -95,19 +111,39 @@ def search(
             }
         )
         return
+    trips = [(each.score, each.trip.tags[0].rpartition("|")[2], each.trip, "") for each in found.trips]
+    albums = [(each.score, event_of(each.album), each.album, folder_of(each.album)) for each in found.albums]
+    matches: list[tuple[float, str, pb.Album | pb.Trip, str]] = [*trips, *albums]
+    if matches:
+        matches.sort(key=lambda match: -match[0])
+        rows = [(kind, str(each.photos), dates_of(each), each.title, each.id, at) for _, kind, each, at in matches]
+        print(table(("Event", "Photos", "Date", "Title", "Id", "Folder"), rows, right={1}), end="\n\n")
     if found.photos:
-        rows = [
-            (f"{each.score:.3f}", event_of(each.album), dates_of(each.album), place_of(each.album))
-            for each in found.albums
-        ]
-        print(table(("Score", "Event", "Date", "Album"), rows), end="\n\n")
+        print("Photos", *(shown_path(each.photo.uri) for each in found.photos), sep="\n  ", end="\n\n")
+    if found.next_page_token:
         print(
-            table(("Score", "Photo"), [(f"{each.score:.3f}", shown_path(each.photo.uri)) for each in found.photos]),
-            end="\n\n",
+            f"There are more matches. `eventrec search --limit {min(5 * limit, 1000)} {shlex.quote(query)}` shows them."
         )
-    print(f"Searched {found.embedded:,} of {count(found.total, 'photo')}.")
-    if found.embedded < found.total or not found.total:
-        print("`eventrec tag --complete FOLDER` or `eventrec watch FOLDER` makes all of a folder searchable.")
+    else:
+        print("These are all the matches." if matches or found.photos else "Nothing matches.")
+    if not found.total:
+        print("No photos are known yet. Run `eventrec tag` on the folder that holds them.")
+    elif found.embedded < found.total:
+        print(f"What the photos show is known for {found.embedded:,} of {found.total:,}.", end=" ")
+        print(f"`eventrec tag --dry-run --complete {printable(shlex.join(unseen))}` looks at the rest.")
+
+
+def _incomplete_folders(client: "Client") -> list[str]:
+    """The fewest folders that hold all photos which were not looked at, short of the whole disk or home."""
+    folders = {path_of(uri) for each in client.albums() if each.analysed < each.photos for uri in each.folder_uris}
+    tops: list[str] = []
+    for folder in sorted(folders):
+        common = os.path.commonpath([tops[-1], folder]) if tops else "/"
+        if common.count("/") < 2 or is_within(str(Path.home()), common):
+            tops.append(folder)
+        else:
+            tops[-1] = common
+    return tops
 
 
 def _verdict(album: "pb.Album") -> str:
@@ -115,6 +151,8 @@ def _verdict(album: "pb.Album") -> str:
         return f"{event_of(album)}, by your answer or your keywords"
     if album.event:
         return f"{event_of(album)}, {percent(album.confidence)} sure"
+    if album.mixed:
+        return "no kind, since no one kind fits all of its photos"
     return (
         "no tag, since these are everyday photos between occasions"
         if album.stray

@@ -8,14 +8,28 @@ from typing import Annotated
 import typer
 
 from eventrec import __version__
-from eventrec.cli import control, doctor, evaluate, events, host, learning, library, plugin, review, service, tagging
+from eventrec.cli import (
+    control,
+    doctor,
+    evaluate,
+    events,
+    host,
+    learning,
+    library,
+    plugin,
+    review,
+    service,
+    sharing,
+    tagging,
+)
 from eventrec.cli.common import PARTLY_DONE, WRONG_INPUT, complain
 from eventrec.errors import EventrecError, InvalidInput, NotFound
 
 app = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False, add_completion=False, no_args_is_help=True)
 for command in (
-    *(tagging.tag, tagging.undo, library.albums, library.explain, library.search),
-    *(review.review, learning.questions, learning.label, learning.skip, learning.split, learning.join),
+    *(tagging.tag, tagging.undo, library.albums, library.explain, library.search, sharing.photos, sharing.export),
+    *(review.review, learning.questions, learning.label, learning.name, learning.skip),
+    *(learning.split, learning.join, learning.move),
     *(control.watch, control.unwatch, control.pause, control.resume, control.status, control.stop, control.daemon),
     *(doctor.doctor, evaluate.evaluate),
 ):

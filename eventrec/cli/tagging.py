@@ -8,7 +8,7 @@ import typer
 from eventrec.cli import documents
 from eventrec.cli.common import AsJson, connect, finish, print_json
 from eventrec.cli.progress_bar import progress_bar
-from eventrec.cli.text import album_table
+from eventrec.cli.text import album_table, is_unsure
 from eventrec.recognition.methods import DEFAULT_METHOD, METHODS
 from eventrec.wording import count
 
@@ -28,11 +28,13 @@ def tag(
     albums = outcome.albums
     if as_json:
         problems = [documents.problem(problem) for problem in outcome.problems]
-        listed = list(map(documents.album, albums))
-        print_json({"albums": listed, "problems": problems, "changed": outcome.files_changed, "notes": outcome.notes})
+        listed = {"albums": list(map(documents.album, albums)), "trips": list(map(documents.trip, outcome.trips))}
+        print_json(listed | {"problems": problems, "changed": outcome.files_changed, "notes": outcome.notes})
     elif albums:
-        print(album_table(albums), end="\n\n")
-        recognised = f"{sum(bool(album.event) for album in albums):,} of {count(len(albums), 'album')} recognised"
+        print(album_table(albums, outcome.trips), end="\n\n")
+        occasions = [album for album in albums if album.event or not (album.stray or album.mixed)]
+        recognised = f"{sum(bool(album.event) for album in occasions):,} of {count(len(occasions), 'album')} recognised"
+        recognised += f", and {count(len(outcome.trips), 'trip')} found" if outcome.trips else ""
         changed = (
             "nothing was written" if dry_run else f"the sidecars of {count(outcome.files_changed, 'file')} changed"
         )
@@ -41,7 +43,7 @@ def tag(
             print(note)
         if erased := sum(album.erased for album in albums):
             print(f"Another program removed our tag from {count(erased, 'file')}. `eventrec label` writes it again.")
-        if any(not (album.event or album.stray or album.source == "user") for album in albums):
+        if any(map(is_unsure, albums)):
             print("`eventrec review` asks about the unsure ones, and learns from your answers.")
     elif not outcome.problems:
         print("No photos were found there.")

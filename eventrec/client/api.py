@@ -23,6 +23,7 @@ Response = TypeVar("Response")
 PathLike = str | os.PathLike[str]
 
 _ERRORS = {grpc.StatusCode.INVALID_ARGUMENT: InvalidInput, grpc.StatusCode.NOT_FOUND: NotFound}
+_WITH_REQUEST_ID = (pb.AnswerAlbumRequest, pb.MovePhotosRequest, pb.RetractAnswerRequest)
 _CHANNEL_OPTIONS = [
     ("grpc.max_receive_message_length", -1),
     ("grpc.initial_reconnect_backoff_ms", 100),
@@ -37,6 +38,7 @@ class Outcome:
     albums: list[pb.Album] = field(default_factory=list)
     problems: list[pb.Problem] = field(default_factory=list)
     files_changed: int = 0
+    trips: list[pb.Trip] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
@@ -61,7 +63,7 @@ class Client:
     def call(
         self, method: "grpc.UnaryUnaryMultiCallable[Request, Response]", request: Request, timeout: float | None = None
     ) -> Response:
-        if isinstance(request, pb.AnswerAlbumRequest | pb.RetractAnswerRequest) and not request.request_id:
+        if isinstance(request, _WITH_REQUEST_ID) and not request.request_id:
             request = copy(request)
             request.request_id = new_id()  # the daemon may have stored it, and ended before it could say so
         try:
@@ -118,6 +120,11 @@ class Client:
         request = pb.ListAlbumsRequest(uri=uri_of(path) if path else "", event=event, since=since, until=until)
         return [album for page in self.pages(self.stub.ListAlbums, request) for album in page.albums]
 
+    def trips(self, path: PathLike = "", *, event: str = "", since: str = "", until: str = "") -> list[pb.Trip]:
+        """Those that hold one of the albums which `albums` lists for the same arguments."""
+        request = pb.ListAlbumsRequest(uri=uri_of(path) if path else "", event=event, since=since, until=until)
+        return [trip for page in self.pages(self.stub.ListTrips, request) for trip in page.trips]
+
     def photo(self, path: PathLike) -> pb.Photo:
         return self.call(self.stub.GetPhoto, pb.GetPhotoRequest(uri=uri_of(path)))
 
@@ -156,6 +163,8 @@ def _gather(responses: Iterable[pb.TagResponse | pb.UndoResponse], report: Repor
             outcome.problems.append(response.problem)
         elif isinstance(response, pb.TagResponse) and response.HasField("album"):
             outcome.albums.append(response.album)
+        elif isinstance(response, pb.TagResponse) and response.HasField("trip"):
+            outcome.trips.append(response.trip)
         elif isinstance(response, pb.TagResponse) and response.HasField("note"):
             outcome.notes.append(response.note)
         else:

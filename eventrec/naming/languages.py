@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from eventrec.errors import InvalidInput
-from eventrec.recognition.catalogue import Catalogue, _plain, load_catalogue
+from eventrec.recognition.catalogue import Catalogue, load_catalogue, plain_words
 
 LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "pl", "ru", "ja", "zh")
 TRIP, CELEBRATION = "trip", "celebration"
@@ -47,14 +47,14 @@ def kind_name(event_id: str, language: str) -> str | None:
 
 def kind_called(text: str, catalogue: Catalogue | None = None) -> str | None:
     """The id of the kind that the whole text names, in any language. The user's catalogue has the first word."""
-    return (catalogue or load_catalogue()).event_called(text) or kinds_by_phrase().get(_plain(text))
+    return (catalogue or load_catalogue()).event_called(text) or kinds_by_phrase().get(plain_words(text))
 
 
 @cache
 def kinds_by_phrase() -> dict[str, str]:
-    """Every phrase for a built-in kind, as `_plain` spells it, and its regular plurals."""
-    phrases = {_plain(word): kind for kind, words in _data()["words"].items() for word in words}
-    phrases |= {_plain(name): kind for language in LANGUAGES for kind, name in phrasebook(language).kinds.items()}
+    """Every phrase for a built-in kind, as `plain_words` spells it, and its regular plurals."""
+    phrases = {plain_words(word): kind for kind, words in _data()["words"].items() for word in words}
+    phrases |= {plain_words(name): kind for language in LANGUAGES for kind, name in phrasebook(language).kinds.items()}
     phrases |= load_catalogue()._event_by_phrase
     return {plural: kind for phrase, kind in phrases.items() for plural in _plurals(phrase)} | phrases
 

@@ -74,14 +74,14 @@ def date_of(seconds: float) -> datetime:
     return datetime(1970, 1, 1) + timedelta(seconds=seconds)  # fromtimestamp refuses earlier times on Windows
 
 
-def printable(text: str) -> str:
+def one_line(text: str) -> str:
     """The text on one line, without the characters that neither XML nor a file's name can hold."""
     kept = (" " if unicodedata.category(c) in {"Cc", "Cs"} or c in "\ufffe\uffff" else c for c in text)
     return " ".join(unicodedata.normalize("NFC", "".join(kept)).split())
 
 
 def _as_level(text: str) -> str:
-    text = printable(text).strip(",/| ")
+    text = one_line(text).strip(",/| ")
     for separator, stand_in in _STAND_INS:
         text = re.sub(separator, stand_in, text)
     return text

@@ -42,7 +42,7 @@ class Catalogue:
     disabled: tuple[Event, ...] = ()
     """Still recognised, so that their albums go untagged instead of to the next best event."""
     event_parents: tuple[str, ...] = ()
-    """Levels of a keyword tree that hold only events, as `_plain` spells them."""
+    """Levels of a keyword tree that hold only events, as `plain_words` spells them."""
     mixed_parents: tuple[str, ...] = ()
     """Levels that hold events among other things."""
 
@@ -78,14 +78,14 @@ class Catalogue:
 
     def event_called(self, phrase: str) -> str | None:
         """The event meant by a phrase that is known to be an event's, whatever its case, accents and punctuation."""
-        return self._event_by_phrase.get(_plain(phrase))
+        return self._event_by_phrase.get(plain_words(phrase))
 
     def events_named_by(self, keywords: Sequence[str]) -> set[str]:
         """The events that one photo's keywords plainly name. A keyword has "|" between its levels.
 
         Hosts repeat the levels of a keyword as flat keywords. Such a copy means only what it means in its tree.
         """
-        paths = [[level for level in map(_plain, keyword.split("|")) if level] for keyword in keywords]
+        paths = [[level for level in map(plain_words, keyword.split("|")) if level] for keyword in keywords]
         trees = [path for path in paths if len(path) > 1]
         copies = {level for path in trees for level in path}
         flat = [path[0] for path in paths if len(path) == 1 and path[0] not in copies]
@@ -106,7 +106,7 @@ class Catalogue:
 
     def mentioned_in(self, text: str) -> set[str]:
         """The events named anywhere in a text, such as "Hochzeit Anna und Ben"."""
-        plain = _plain(text)
+        plain = plain_words(text)
         padded = f" {plain} "
         found = [phrase for phrase in self._event_by_phrase if phrase in plain]
         found = [phrase for phrase in found if f" {phrase} " in padded or _UNSPACED_SCRIPT.search(phrase)]
@@ -119,12 +119,12 @@ class Catalogue:
         # Later entries win, so an id or a name beats another event's synonym.
         phrases = [(word, event.id) for event in self.events for word in event.words + event.ambiguous]
         phrases += [(phrase, event.id) for event in self.events for phrase in (event.id, event.name)]
-        return {plain: event for phrase, event in phrases if (plain := _plain(phrase))}
+        return {plain: event for phrase, event in phrases if (plain := plain_words(phrase))}
 
     @cached_property
     def _event_by_unambiguous_phrase(self) -> dict[str, str]:
         # In pairs, because an own event may take a word that is ambiguous for a built-in one as its name.
-        ambiguous = {(_plain(word), event.id) for event in self.events for word in event.ambiguous}
+        ambiguous = {(plain_words(word), event.id) for event in self.events for word in event.ambiguous}
         return dict(self._event_by_phrase.items() - ambiguous)
 
 
@@ -136,12 +136,12 @@ def load_catalogue() -> Catalogue:
     for event_id, fields in data["events"].items():
         lists = {key: tuple(value) for key, value in fields.items() if isinstance(value, list)}
         events.append(Event(event_id, **(fields | lists)))
-    parents = {key: tuple(map(_plain, data[key])) for key in ("event_parents", "mixed_parents")}
+    parents = {key: tuple(map(plain_words, data[key])) for key in ("event_parents", "mixed_parents")}
     return Catalogue(tuple(events), tuple(data["everyday"]), tuple(data["neutral"]), disabled=(), **parents)
 
 
 @lru_cache(maxsize=4096)  # a library repeats the same keywords on thousands of photos
-def _plain(text: str) -> str:
+def plain_words(text: str) -> str:
     """Lower-case words without Latin accents or apostrophes, one space apart."""
     bare = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text.casefold()))
     return " ".join("".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in bare).split())

@@ -131,6 +131,12 @@ class Recogniser:
             doubt = max(doubt, self._models.resemblance.distrust * unproven)
         return doubt
 
+    def relevance(self, evidence: Evidence, event: str | None) -> Floats:
+        """For each photo, a number that is higher the more it speaks for the event, or else for the likeliest one."""
+        analysis = self._analyse(evidence)
+        column = self._catalogue.columns.get(event or "", int(analysis.probabilities.argmax()))
+        return -np.argsort(self._telling(analysis, column)).astype(np.float32)
+
     def _telling(self, analysis: _Analysis, column: int) -> NDArray[np.intp]:
         """The rows, from the one that speaks most for a class."""
         if self._models.scorer.knows(column):

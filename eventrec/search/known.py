@@ -9,8 +9,8 @@ import numpy as np
 
 from eventrec.arrays import Floats
 from eventrec.naming.languages import TRIP
-from eventrec.naming.places import NamedPlace
 from eventrec.naming.titles import date_of
+from eventrec.naming.whereabouts import NamedPlace
 from eventrec.recognition.catalogue import load_catalogue
 from eventrec.search.query import Term, kinds_mentioned
 from eventrec.search.words import composed, phrase_key, split_words

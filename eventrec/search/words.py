@@ -8,7 +8,7 @@ from typing import NamedTuple
 from babel import Locale
 
 from eventrec.naming.languages import LANGUAGES, kinds_by_phrase, phrasebook
-from eventrec.recognition.catalogue import _plain
+from eventrec.recognition.catalogue import plain_words
 
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
 # Each Chinese or Japanese character is a word, since nothing shows where words end. So is an elided "l'" or "d'".
@@ -23,9 +23,9 @@ _COUNTRY_NICKNAMES = {
     "AE": "UAE, Emirates",
 }
 
-PLACE_PREPOSITIONS = frozenset(_plain("in at near to nach bei en em naar w we в во").split())
+PLACE_PREPOSITIONS = frozenset(plain_words("in at near to nach bei en em naar w we в во").split())
 FILLER = PLACE_PREPOSITIONS | frozenset(
-    _plain("""
+    plain_words("""
         a an the our my of and with from on for during us me all photo photos picture pictures pics album albums
         der die das dem den des ein eine unser unsere mein meine und mit von vom im am aus auf foto fotos bilder
         le la les l d un une notre nos mon ma mes et avec de du au aux el los las nuestro nuestra mi y con del
@@ -50,7 +50,7 @@ class Word(NamedTuple):
 
 def split_words(text: str) -> list[Word]:
     """The positions hold for composed text, as `composed` gives it."""
-    return [Word(plain, *token.span()) for token in _TOKEN.finditer(text) for plain in _plain(token[0]).split()]
+    return [Word(plain, *token.span()) for token in _TOKEN.finditer(text) for plain in plain_words(token[0]).split()]
 
 
 def composed(text: str) -> str:
@@ -60,7 +60,7 @@ def composed(text: str) -> str:
 @lru_cache(maxsize=4096)
 def phrase_key(text: str) -> str:
     """Phrases are looked up without their spaces, which also serves the scripts that have none."""
-    return _plain(text).replace(" ", "")
+    return plain_words(text).replace(" ", "")
 
 
 @cache

@@ -12,7 +12,7 @@ from eventrec.arrays import Floats, unit
 from eventrec.recognition.bursts import find_bursts
 from eventrec.sharing.quality import Quality, flaws
 
-_SHORTEST_LIST, _CANDIDATES_A_PICK = 40, 3
+_SHORTEST_LIST, _CANDIDATES_PER_PICK = 40, 3
 # What counts against a photo, where the most relevant one gains 1.
 _FLAWED, _SOFT, _ODD, _SAME_SCENE, _SAME_TIME = 10.0, 0.3, 0.5, 1.2, 0.5
 _UNRELATED, _ALIKE = 0.7, 0.95
@@ -27,7 +27,7 @@ def shortlist(
     They are the best rated, and one photo from each of many stretches of the album: if possible, one that is
     among the `embedded` rows already.
     """
-    size, ranks = max(_SHORTEST_LIST, _CANDIDATES_A_PICK * count), _ranks(ratings)
+    size, ranks = max(_SHORTEST_LIST, _CANDIDATES_PER_PICK * count), _ranks(ratings)
     in_order = np.argsort(times, kind="stable")
     if len(in_order) <= size:
         return list(range(len(in_order)))

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from eventrec.naming.titles import date_of, printable
+from eventrec.naming.titles import date_of, one_line
 from eventrec.photos.kinds import is_sidecar, kind_of
 from eventrec.xmp.naming import NAMINGS, _fold, plan_sidecars
 
@@ -83,7 +83,7 @@ def export(albums: Sequence[tuple[str, float | None, Sequence[str]]], destinatio
 def folder_name(title: str, start: float | None) -> str:
     """The date and the title, in a form that Windows, macOS, Linux and memory cards all accept."""
     date = "" if start is None else date_of(start).date().isoformat()
-    name = printable(re.sub(r'[<>:"/\\|?*]', " ", title if title.startswith(date) else f"{date} {title}"))
+    name = one_line(re.sub(r'[<>:"/\\|?*]', " ", title if title.startswith(date) else f"{date} {title}"))
     name = name.encode()[:_LONGEST_FOLDER_BYTES].decode(errors="ignore").strip(". ")
     return _RESERVED_ON_WINDOWS.sub(r"\1_", name) or "Album"
 

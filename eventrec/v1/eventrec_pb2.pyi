@@ -50,6 +50,12 @@ class Album(_message.Message):
     REVISION_FIELD_NUMBER: _builtins.int
     STRAY_FIELD_NUMBER: _builtins.int
     ERASED_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    NAMED_FIELD_NUMBER: _builtins.int
+    TRIP_ID_FIELD_NUMBER: _builtins.int
+    PLACE_FIELD_NUMBER: _builtins.int
+    TAGS_FIELD_NUMBER: _builtins.int
+    MIXED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Stays the same when photos are added or moved."""
     photos: _builtins.int
@@ -74,6 +80,14 @@ class Album(_message.Message):
     """Everyday photos between the occasions of a camera roll. They get no tag."""
     erased: _builtins.int
     """Number of files from whose sidecars another program has removed our tag."""
+    title: _builtins.str
+    """What a person would call it. It may hold a folder's name or a place near home, which no tag does."""
+    named: _builtins.bool
+    """The title is the user's own."""
+    trip_id: _builtins.str
+    """The trip that holds it; empty if there is none."""
+    mixed: _builtins.bool
+    """No one kind fits it, as with the rest of a tour. It gets a kind only from an answer."""
     @_builtins.property
     def folder_uris(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The folders that hold its photos."""
@@ -84,7 +98,15 @@ class Album(_message.Message):
 
     @_builtins.property
     def cover(self) -> Global___PhotoRef:
-        """The most telling photo; unset until the album is judged."""
+        """A telling photo without flaws; unset until the album is judged."""
+
+    @_builtins.property
+    def place(self) -> Global___Place:
+        """Where most of it took place; unset without GPS."""
+
+    @_builtins.property
+    def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """All the tags of its photos: the kind, its name and those of its trip."""
 
     def __init__(
         self,
@@ -104,14 +126,116 @@ class Album(_message.Message):
         revision: _builtins.int = ...,
         stray: _builtins.bool = ...,
         erased: _builtins.int = ...,
+        title: _builtins.str = ...,
+        named: _builtins.bool = ...,
+        trip_id: _builtins.str = ...,
+        place: Global___Place | None = ...,
+        tags: _abc.Iterable[_builtins.str] | None = ...,
+        mixed: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["cover", b"cover"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["cover", b"cover", "place", b"place"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysed", b"analysed", "candidates", b"candidates", "confidence", b"confidence", "cover", b"cover", "end", b"end", "erased", b"erased", "event", b"event", "folder_uris", b"folder_uris", "id", b"id", "photos", b"photos", "revision", b"revision", "source", b"source", "start", b"start", "stray", b"stray", "tag", b"tag"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysed", b"analysed", "candidates", b"candidates", "confidence", b"confidence", "cover", b"cover", "end", b"end", "erased", b"erased", "event", b"event", "folder_uris", b"folder_uris", "id", b"id", "mixed", b"mixed", "named", b"named", "photos", b"photos", "place", b"place", "revision", b"revision", "source", b"source", "start", b"start", "stray", b"stray", "tag", b"tag", "tags", b"tags", "title", b"title", "trip_id", b"trip_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Album: _TypeAlias = Album  # noqa: Y015
+
+@_typing.final
+class Trip(_message.Message):
+    """A stay away from home with at least one night."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    NAMED_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    PHOTOS_FIELD_NUMBER: _builtins.int
+    ALBUM_IDS_FIELD_NUMBER: _builtins.int
+    PLACES_FIELD_NUMBER: _builtins.int
+    TAGS_FIELD_NUMBER: _builtins.int
+    COVER_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Stays the same when photos are added or moved. It is accepted in most places where an album's id is."""
+    title: _builtins.str
+    """As in Album."""
+    named: _builtins.bool
+    """As in Album."""
+    start: _builtins.str
+    """When the first photo was taken."""
+    end: _builtins.str
+    """When the last photo was taken."""
+    photos: _builtins.int
+    """Number of shots."""
+    @_builtins.property
+    def album_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Its albums, in time order."""
+
+    @_builtins.property
+    def places(self) -> _containers.RepeatedCompositeFieldContainer[Global___Place]:
+        """Up to twelve, starting with where most of it was spent."""
+
+    @_builtins.property
+    def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The tags that all of its photos have."""
+
+    @_builtins.property
+    def cover(self) -> Global___PhotoRef:
+        """That of its largest album."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        title: _builtins.str = ...,
+        named: _builtins.bool = ...,
+        start: _builtins.str = ...,
+        end: _builtins.str = ...,
+        photos: _builtins.int = ...,
+        album_ids: _abc.Iterable[_builtins.str] | None = ...,
+        places: _abc.Iterable[Global___Place] | None = ...,
+        tags: _abc.Iterable[_builtins.str] | None = ...,
+        cover: Global___PhotoRef | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["cover", b"cover"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["album_ids", b"album_ids", "cover", b"cover", "end", b"end", "id", b"id", "named", b"named", "photos", b"photos", "places", b"places", "start", b"start", "tags", b"tags", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Trip: _TypeAlias = Trip  # noqa: Y015
+
+@_typing.final
+class Place(_message.Message):
+    """A place as GeoNames calls it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    REGION_FIELD_NUMBER: _builtins.int
+    COUNTRY_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The town. Far from any, the region or else the country."""
+    region: _builtins.str
+    """May be empty."""
+    country: _builtins.str
+    """In the language of the settings."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        region: _builtins.str = ...,
+        country: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["country", b"country", "name", b"name", "region", b"region"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Place: _TypeAlias = Place  # noqa: Y015
 
 @_typing.final
 class Candidate(_message.Message):
@@ -145,7 +269,7 @@ Global___Candidate: _TypeAlias = Candidate  # noqa: Y015
 
 @_typing.final
 class AlbumRef(_message.Message):
-    """Names an album."""
+    """Names an album or, where a call says so, a trip. A folder with several albums then stands for their trip."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -212,6 +336,7 @@ class Photo(_message.Message):
     PRIMARY_FIELD_NUMBER: _builtins.int
     ANALYSED_FIELD_NUMBER: _builtins.int
     ERASED_FIELD_NUMBER: _builtins.int
+    TAGS_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """As in PhotoRef."""
     uri: _builtins.str
@@ -221,7 +346,7 @@ class Photo(_message.Message):
     event: _builtins.str
     """The album's event; empty where it has none."""
     tag: _builtins.str
-    """The tag that a photo manager should show. Empty without an event, after Undo, and after only a dry run."""
+    """The tag of its kind, which a photo manager should show. Empty without an event, after Undo, and after only a dry run."""
     taken: _builtins.str
     """When it was taken."""
     primary: _builtins.bool
@@ -230,6 +355,10 @@ class Photo(_message.Message):
     """The network has seen it, so it is known to decode."""
     erased: _builtins.bool
     """Another program removed our tag from the sidecar, and it has not been put back."""
+    @_builtins.property
+    def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """All the tags that a photo manager should show: `tag`, and those of its name and its trip."""
+
     def __init__(
         self,
         *,
@@ -242,10 +371,11 @@ class Photo(_message.Message):
         primary: _builtins.bool = ...,
         analysed: _builtins.bool = ...,
         erased: _builtins.bool = ...,
+        tags: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["album_id", b"album_id", "analysed", b"analysed", "erased", b"erased", "event", b"event", "id", b"id", "primary", b"primary", "tag", b"tag", "taken", b"taken", "uri", b"uri"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["album_id", b"album_id", "analysed", b"analysed", "erased", b"erased", "event", b"event", "id", b"id", "primary", b"primary", "tag", b"tag", "tags", b"tags", "taken", b"taken", "uri", b"uri"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -362,6 +492,7 @@ class TagResponse(_message.Message):
     PROBLEM_FIELD_NUMBER: _builtins.int
     FILES_CHANGED_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
+    TRIP_FIELD_NUMBER: _builtins.int
     files_changed: _builtins.int
     """The last message: the number of files whose sidecars were changed."""
     note: _builtins.str
@@ -378,6 +509,10 @@ class TagResponse(_message.Message):
     def problem(self) -> Global___Problem:
         """Something that was left out. The rest is finished."""
 
+    @_builtins.property
+    def trip(self) -> Global___Trip:
+        """A trip that holds one of the albums."""
+
     def __init__(
         self,
         *,
@@ -386,12 +521,13 @@ class TagResponse(_message.Message):
         problem: Global___Problem | None = ...,
         files_changed: _builtins.int = ...,
         note: _builtins.str = ...,
+        trip: Global___Trip | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "files_changed", b"files_changed", "item", b"item", "note", b"note", "problem", b"problem", "progress", b"progress"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "files_changed", b"files_changed", "item", b"item", "note", b"note", "problem", b"problem", "progress", b"progress", "trip", b"trip"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "files_changed", b"files_changed", "item", b"item", "note", b"note", "problem", b"problem", "progress", b"progress"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "files_changed", b"files_changed", "item", b"item", "note", b"note", "problem", b"problem", "progress", b"progress", "trip", b"trip"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_item: _TypeAlias = _typing.Literal["progress", "album", "problem", "files_changed", "note"]  # noqa: Y015
+    _WhichOneofReturnType_item: _TypeAlias = _typing.Literal["progress", "album", "problem", "files_changed", "note", "trip"]  # noqa: Y015
     _WhichOneofArgType_item: _TypeAlias = _typing.Literal["item", b"item"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_item) -> _WhichOneofReturnType_item | None: ...
 
@@ -566,7 +702,7 @@ class ListAlbumsRequest(_message.Message):
     UNTIL_FIELD_NUMBER: _builtins.int
     CHANGED_AFTER_FIELD_NUMBER: _builtins.int
     event: _builtins.str
-    """An event's id, or "none" for albums without a tag."""
+    """An event's id or name, "none" for albums without a kind, or "trip" for the albums of trips."""
     uri: _builtins.str
     """Albums with a file at or below this path."""
     since: _builtins.str
@@ -624,6 +760,108 @@ class ListAlbumsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListAlbumsResponse: _TypeAlias = ListAlbumsResponse  # noqa: Y015
+
+@_typing.final
+class ListTripsResponse(_message.Message):
+    """See ListTrips."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRIPS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def trips(self) -> _containers.RepeatedCompositeFieldContainer[Global___Trip]:
+        """This page's trips."""
+
+    def __init__(
+        self,
+        *,
+        trips: _abc.Iterable[Global___Trip] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "trips", b"trips"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTripsResponse: _TypeAlias = ListTripsResponse  # noqa: Y015
+
+@_typing.final
+class ExportAlbumsRequest(_message.Message):
+    """See ExportAlbums."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ALBUMS_FIELD_NUMBER: _builtins.int
+    DESTINATION_URI_FIELD_NUMBER: _builtins.int
+    BEST_FIELD_NUMBER: _builtins.int
+    LINK_FIELD_NUMBER: _builtins.int
+    destination_uri: _builtins.str
+    """The folder in which each gets a folder of its own. It is created if need be."""
+    best: _builtins.int
+    """Only this many of the best photos of each, up to 1,000. 0 means all files."""
+    link: _builtins.bool
+    """Make symbolic links to the photos. Sidecars are always copied."""
+    @_builtins.property
+    def albums(self) -> _containers.RepeatedCompositeFieldContainer[Global___AlbumRef]:
+        """Albums or trips. At least one."""
+
+    def __init__(
+        self,
+        *,
+        albums: _abc.Iterable[Global___AlbumRef] | None = ...,
+        destination_uri: _builtins.str = ...,
+        best: _builtins.int = ...,
+        link: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["albums", b"albums", "best", b"best", "destination_uri", b"destination_uri", "link", b"link"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportAlbumsRequest: _TypeAlias = ExportAlbumsRequest  # noqa: Y015
+
+@_typing.final
+class ExportAlbumsResponse(_message.Message):
+    """See ExportAlbums."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FOLDER_URIS_FIELD_NUMBER: _builtins.int
+    ADDED_FIELD_NUMBER: _builtins.int
+    ALREADY_THERE_FIELD_NUMBER: _builtins.int
+    PROBLEMS_FIELD_NUMBER: _builtins.int
+    added: _builtins.int
+    """Number of photos and videos that were copied or linked."""
+    already_there: _builtins.int
+    """Number of those that an earlier export had put there."""
+    @_builtins.property
+    def folder_uris(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """One for each album or trip."""
+
+    @_builtins.property
+    def problems(self) -> _containers.RepeatedCompositeFieldContainer[Global___Problem]:
+        """The files that were left out."""
+
+    def __init__(
+        self,
+        *,
+        folder_uris: _abc.Iterable[_builtins.str] | None = ...,
+        added: _builtins.int = ...,
+        already_there: _builtins.int = ...,
+        problems: _abc.Iterable[Global___Problem] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "already_there", b"already_there", "folder_uris", b"folder_uris", "problems", b"problems"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportAlbumsResponse: _TypeAlias = ExportAlbumsResponse  # noqa: Y015
 
 @_typing.final
 class CountAlbumsRequest(_message.Message):
@@ -801,23 +1039,27 @@ class ListPhotosRequest(_message.Message):
 
     PAGE_FIELD_NUMBER: _builtins.int
     ALBUM_FIELD_NUMBER: _builtins.int
+    BEST_FIELD_NUMBER: _builtins.int
+    best: _builtins.int
+    """Only this many of its best photos, up to 1,000, the best first. Fewer come if the rest repeat them."""
     @_builtins.property
     def page(self) -> Global___Page:
         """Which part to return."""
 
     @_builtins.property
     def album(self) -> Global___AlbumRef:
-        """Required."""
+        """Required. An album or a trip."""
 
     def __init__(
         self,
         *,
         page: Global___Page | None = ...,
         album: Global___AlbumRef | None = ...,
+        best: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "page", b"page"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "page", b"page"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "best", b"best", "page", b"page"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -891,7 +1133,7 @@ class SearchRequest(_message.Message):
     """What to look for, in up to 1,000 characters."""
     @_builtins.property
     def page(self) -> Global___Page:
-        """Which part of both rankings to return. They end after 1,000 items."""
+        """Which part of the rankings to return. They end where real matches do, or after 1,000 items."""
 
     def __init__(
         self,
@@ -917,14 +1159,14 @@ class AlbumMatch(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     BEST_FIELD_NUMBER: _builtins.int
     score: _builtins.float
-    """The mean score of its three best photos."""
+    """From 0.5 to 1 where what is known of it matches, and less where only its photos do."""
     @_builtins.property
     def album(self) -> Global___Album:
         """The album."""
 
     @_builtins.property
     def best(self) -> Global___PhotoRef:
-        """Its best matching photo."""
+        """Its best matching photo, or else its cover."""
 
     def __init__(
         self,
@@ -942,6 +1184,34 @@ class AlbumMatch(_message.Message):
 Global___AlbumMatch: _TypeAlias = AlbumMatch  # noqa: Y015
 
 @_typing.final
+class TripMatch(_message.Message):
+    """A trip that matches a search."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRIP_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    score: _builtins.float
+    """As in AlbumMatch."""
+    @_builtins.property
+    def trip(self) -> Global___Trip:
+        """The trip."""
+
+    def __init__(
+        self,
+        *,
+        trip: Global___Trip | None = ...,
+        score: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["trip", b"trip"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["score", b"score", "trip", b"trip"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TripMatch: _TypeAlias = TripMatch  # noqa: Y015
+
+@_typing.final
 class PhotoMatch(_message.Message):
     """A photo that matches a search."""
 
@@ -951,7 +1221,7 @@ class PhotoMatch(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     ALBUM_ID_FIELD_NUMBER: _builtins.int
     score: _builtins.float
-    """The cosine between photo and text."""
+    """From 0 to 0.5: how clearly it shows the text."""
     album_id: _builtins.str
     """Its album."""
     @_builtins.property
@@ -984,6 +1254,7 @@ class SearchResponse(_message.Message):
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     EMBEDDED_FIELD_NUMBER: _builtins.int
     TOTAL_FIELD_NUMBER: _builtins.int
+    TRIPS_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page."""
     embedded: _builtins.int
@@ -998,6 +1269,10 @@ class SearchResponse(_message.Message):
     def photos(self) -> _containers.RepeatedCompositeFieldContainer[Global___PhotoMatch]:
         """Best first."""
 
+    @_builtins.property
+    def trips(self) -> _containers.RepeatedCompositeFieldContainer[Global___TripMatch]:
+        """Best first."""
+
     def __init__(
         self,
         *,
@@ -1006,10 +1281,11 @@ class SearchResponse(_message.Message):
         next_page_token: _builtins.str = ...,
         embedded: _builtins.int = ...,
         total: _builtins.int = ...,
+        trips: _abc.Iterable[Global___TripMatch] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["albums", b"albums", "embedded", b"embedded", "next_page_token", b"next_page_token", "photos", b"photos", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["albums", b"albums", "embedded", b"embedded", "next_page_token", b"next_page_token", "photos", b"photos", "total", b"total", "trips", b"trips"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1168,27 +1444,38 @@ class AnswerAlbumRequest(_message.Message):
     SKIP_FIELD_NUMBER: _builtins.int
     SPLIT_AT_URI_FIELD_NUMBER: _builtins.int
     JOIN_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    TRIP_FIELD_NUMBER: _builtins.int
+    SPLIT_TRIP_AT_URI_FIELD_NUMBER: _builtins.int
     TYPICAL_URIS_FIELD_NUMBER: _builtins.int
     IRRELEVANT_URIS_FIELD_NUMBER: _builtins.int
     WAIT_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     event: _builtins.str
-    """Confirms or corrects: an event's id or name, or "none" for no event."""
+    """Confirms or corrects: an event's id or name, or "none" for no event. A trip passes an event on to those of its
+    albums that are no occasion of their own, and "none" says that it is no trip.
+    """
     skip: _builtins.bool
     """Do not ask about this album again."""
     split_at_uri: _builtins.str
     """A photo of the album: it and the later photos become an album of their own."""
+    title: _builtins.str
+    """Its name, in up to 200 characters. It teaches nothing. Empty brings back the generated title."""
+    trip: _builtins.bool
+    """Whether it is a trip. Of a folder, this is said of all the albums there."""
+    split_trip_at_uri: _builtins.str
+    """A photo of a trip: it and the later photos become a trip of their own."""
     wait: _builtins.bool
     """Return only when the album's sidecars are updated."""
     request_id: _builtins.str
     """Up to 64 letters, digits and hyphens, different for each answer. A retry with the same id stores nothing more."""
     @_builtins.property
     def album(self) -> Global___AlbumRef:
-        """Required."""
+        """Required. An album or a trip."""
 
     @_builtins.property
     def join(self) -> Global___AlbumRef:
-        """The album that is the same occasion as this one."""
+        """The album that is the same occasion as this one. If either is a trip, both become one trip."""
 
     @_builtins.property
     def typical_uris(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -1206,20 +1493,61 @@ class AnswerAlbumRequest(_message.Message):
         skip: _builtins.bool = ...,
         split_at_uri: _builtins.str = ...,
         join: Global___AlbumRef | None = ...,
+        title: _builtins.str = ...,
+        trip: _builtins.bool = ...,
+        split_trip_at_uri: _builtins.str = ...,
         typical_uris: _abc.Iterable[_builtins.str] | None = ...,
         irrelevant_uris: _abc.Iterable[_builtins.str] | None = ...,
         wait: _builtins.bool = ...,
         request_id: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "answer", b"answer", "event", b"event", "join", b"join", "skip", b"skip", "split_at_uri", b"split_at_uri"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "answer", b"answer", "event", b"event", "join", b"join", "skip", b"skip", "split_at_uri", b"split_at_uri", "split_trip_at_uri", b"split_trip_at_uri", "title", b"title", "trip", b"trip"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "answer", b"answer", "event", b"event", "irrelevant_uris", b"irrelevant_uris", "join", b"join", "request_id", b"request_id", "skip", b"skip", "split_at_uri", b"split_at_uri", "typical_uris", b"typical_uris", "wait", b"wait"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "answer", b"answer", "event", b"event", "irrelevant_uris", b"irrelevant_uris", "join", b"join", "request_id", b"request_id", "skip", b"skip", "split_at_uri", b"split_at_uri", "split_trip_at_uri", b"split_trip_at_uri", "title", b"title", "trip", b"trip", "typical_uris", b"typical_uris", "wait", b"wait"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_answer: _TypeAlias = _typing.Literal["event", "skip", "split_at_uri", "join"]  # noqa: Y015
+    _WhichOneofReturnType_answer: _TypeAlias = _typing.Literal["event", "skip", "split_at_uri", "join", "title", "trip", "split_trip_at_uri"]  # noqa: Y015
     _WhichOneofArgType_answer: _TypeAlias = _typing.Literal["answer", b"answer"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_answer) -> _WhichOneofReturnType_answer | None: ...
 
 Global___AnswerAlbumRequest: _TypeAlias = AnswerAlbumRequest  # noqa: Y015
+
+@_typing.final
+class MovePhotosRequest(_message.Message):
+    """See MovePhotos."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    URIS_FIELD_NUMBER: _builtins.int
+    TO_FIELD_NUMBER: _builtins.int
+    WAIT_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    wait: _builtins.bool
+    """As in AnswerAlbumRequest."""
+    request_id: _builtins.str
+    """As in AnswerAlbumRequest."""
+    @_builtins.property
+    def uris(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """From 1 to 10,000 photos. Each takes the other files of its shot along."""
+
+    @_builtins.property
+    def to(self) -> Global___AlbumRef:
+        """The album or trip that they join. Unset, they belong to no occasion and no trip."""
+
+    def __init__(
+        self,
+        *,
+        uris: _abc.Iterable[_builtins.str] | None = ...,
+        to: Global___AlbumRef | None = ...,
+        wait: _builtins.bool = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["to", b"to"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id", "to", b"to", "uris", b"uris", "wait", b"wait"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MovePhotosRequest: _TypeAlias = MovePhotosRequest  # noqa: Y015
 
 @_typing.final
 class Answer(_message.Message):
@@ -1234,16 +1562,30 @@ class Answer(_message.Message):
     FOLDER_URIS_FIELD_NUMBER: _builtins.int
     GIVEN_FIELD_NUMBER: _builtins.int
     PROBLEMS_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    PHOTOS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """For RetractAnswer."""
     kind: _builtins.str
-    """"label", "skip", "split" or "join"; or "keyword", where the photos' own keywords name the event."""
+    """"label", "skip", "split", "join", "move", "name", "trip", "no-trip", "trip-name" or "trip-split"; or "keyword",
+    where the photos' own keywords name the event.
+    """
     event: _builtins.str
     """For a label or a keyword: the event's id, or "none"."""
     album_id: _builtins.str
     """The album's id when the answer was given."""
     given: _builtins.str
     """When it was given, in ISO 8601 with a zone."""
+    name: _builtins.str
+    """For a name: the one that was given."""
+    title: _builtins.str
+    """The present title of the album or trip; empty if it is no longer known by its id."""
+    start: _builtins.str
+    """When its first photo was taken."""
+    photos: _builtins.int
+    """Number of shots that the answer is about."""
     @_builtins.property
     def folder_uris(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The album's folders when the answer was given."""
@@ -1262,10 +1604,14 @@ class Answer(_message.Message):
         folder_uris: _abc.Iterable[_builtins.str] | None = ...,
         given: _builtins.str = ...,
         problems: _abc.Iterable[Global___Problem] | None = ...,
+        name: _builtins.str = ...,
+        title: _builtins.str = ...,
+        start: _builtins.str = ...,
+        photos: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["album_id", b"album_id", "event", b"event", "folder_uris", b"folder_uris", "given", b"given", "id", b"id", "kind", b"kind", "problems", b"problems"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["album_id", b"album_id", "event", b"event", "folder_uris", b"folder_uris", "given", b"given", "id", b"id", "kind", b"kind", "name", b"name", "photos", b"photos", "problems", b"problems", "start", b"start", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1602,6 +1948,32 @@ class RemoveEventRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RemoveEventRequest: _TypeAlias = RemoveEventRequest  # noqa: Y015
+
+@_typing.final
+class MergeEventsRequest(_message.Message):
+    """See MergeEvents."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    INTO_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """The id or name of the user's event that is to go."""
+    into: _builtins.str
+    """The id or name of the event that stays."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        into: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "into", b"into"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MergeEventsRequest: _TypeAlias = MergeEventsRequest  # noqa: Y015
 
 @_typing.final
 class RootRequest(_message.Message):

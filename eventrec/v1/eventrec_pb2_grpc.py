@@ -70,6 +70,21 @@ class EventrecStub:
                 request_serializer=eventrec_dot_v1_dot_eventrec__pb2.AlbumRef.SerializeToString,
                 response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.Explanation.FromString,
                 _registered_method=True)
+        self.ListTrips = channel.unary_unary(
+                '/eventrec.v1.Eventrec/ListTrips',
+                request_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListAlbumsRequest.SerializeToString,
+                response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListTripsResponse.FromString,
+                _registered_method=True)
+        self.GetTrip = channel.unary_unary(
+                '/eventrec.v1.Eventrec/GetTrip',
+                request_serializer=eventrec_dot_v1_dot_eventrec__pb2.AlbumRef.SerializeToString,
+                response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.Trip.FromString,
+                _registered_method=True)
+        self.ExportAlbums = channel.unary_unary(
+                '/eventrec.v1.Eventrec/ExportAlbums',
+                request_serializer=eventrec_dot_v1_dot_eventrec__pb2.ExportAlbumsRequest.SerializeToString,
+                response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ExportAlbumsResponse.FromString,
+                _registered_method=True)
         self.ListPhotos = channel.unary_unary(
                 '/eventrec.v1.Eventrec/ListPhotos',
                 request_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListPhotosRequest.SerializeToString,
@@ -98,6 +113,11 @@ class EventrecStub:
         self.AnswerAlbum = channel.unary_unary(
                 '/eventrec.v1.Eventrec/AnswerAlbum',
                 request_serializer=eventrec_dot_v1_dot_eventrec__pb2.AnswerAlbumRequest.SerializeToString,
+                response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.Answer.FromString,
+                _registered_method=True)
+        self.MovePhotos = channel.unary_unary(
+                '/eventrec.v1.Eventrec/MovePhotos',
+                request_serializer=eventrec_dot_v1_dot_eventrec__pb2.MovePhotosRequest.SerializeToString,
                 response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.Answer.FromString,
                 _registered_method=True)
         self.ListAnswers = channel.unary_unary(
@@ -138,6 +158,11 @@ class EventrecStub:
         self.RemoveEvent = channel.unary_unary(
                 '/eventrec.v1.Eventrec/RemoveEvent',
                 request_serializer=eventrec_dot_v1_dot_eventrec__pb2.RemoveEventRequest.SerializeToString,
+                response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.Event.FromString,
+                _registered_method=True)
+        self.MergeEvents = channel.unary_unary(
+                '/eventrec.v1.Eventrec/MergeEvents',
+                request_serializer=eventrec_dot_v1_dot_eventrec__pb2.MergeEventsRequest.SerializeToString,
                 response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.Event.FromString,
                 _registered_method=True)
         self.Watch = channel.unary_unary(
@@ -230,8 +255,29 @@ class EventrecServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListTrips(self, request, context):
+        """Lists the trips that hold an album which matches the request, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetTrip(self, request, context):
+        """Returns a trip, or the trip that holds an album. An album in no trip is NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportAlbums(self, request, context):
+        """Copies or links albums and trips into one folder each. Nothing is moved or overwritten.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListPhotos(self, request, context):
-        """Lists an album's files in the order in which they were taken.
+        """Lists an album's or a trip's files in the order in which they were taken, or its best photos.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -245,7 +291,8 @@ class EventrecServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Search(self, request, context):
-        """Finds the albums and photos that best match a sentence in any language. FAILED_PRECONDITION on a CNN backbone.
+        """Finds the albums, trips and photos that match a text, by titles, folders, places, kinds, dates and what the photos
+        show. On a CNN backbone, FAILED_PRECONDITION where only the photos could tell.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -267,6 +314,13 @@ class EventrecServicer:
 
     def AnswerAlbum(self, request, context):
         """Stores an answer and returns once it is on disk. An answer that repeats the latest one renews that one.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MovePhotos(self, request, context):
+        """Takes photos out of their albums, or into another one. It is stored, listed and retracted as an answer.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -325,6 +379,13 @@ class EventrecServicer:
 
     def RemoveEvent(self, request, context):
         """Removes an event of the user's own, or disables a built-in one. Returns once the sidecars are updated.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MergeEvents(self, request, context):
+        """Gives the answers and descriptions of one of the user's events to another event, and removes it. A retry is NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -418,6 +479,21 @@ def add_EventrecServicer_to_server(servicer, server):
                     request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.AlbumRef.FromString,
                     response_serializer=eventrec_dot_v1_dot_eventrec__pb2.Explanation.SerializeToString,
             ),
+            'ListTrips': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListTrips,
+                    request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListAlbumsRequest.FromString,
+                    response_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListTripsResponse.SerializeToString,
+            ),
+            'GetTrip': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetTrip,
+                    request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.AlbumRef.FromString,
+                    response_serializer=eventrec_dot_v1_dot_eventrec__pb2.Trip.SerializeToString,
+            ),
+            'ExportAlbums': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExportAlbums,
+                    request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ExportAlbumsRequest.FromString,
+                    response_serializer=eventrec_dot_v1_dot_eventrec__pb2.ExportAlbumsResponse.SerializeToString,
+            ),
             'ListPhotos': grpc.unary_unary_rpc_method_handler(
                     servicer.ListPhotos,
                     request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListPhotosRequest.FromString,
@@ -446,6 +522,11 @@ def add_EventrecServicer_to_server(servicer, server):
             'AnswerAlbum': grpc.unary_unary_rpc_method_handler(
                     servicer.AnswerAlbum,
                     request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.AnswerAlbumRequest.FromString,
+                    response_serializer=eventrec_dot_v1_dot_eventrec__pb2.Answer.SerializeToString,
+            ),
+            'MovePhotos': grpc.unary_unary_rpc_method_handler(
+                    servicer.MovePhotos,
+                    request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.MovePhotosRequest.FromString,
                     response_serializer=eventrec_dot_v1_dot_eventrec__pb2.Answer.SerializeToString,
             ),
             'ListAnswers': grpc.unary_unary_rpc_method_handler(
@@ -486,6 +567,11 @@ def add_EventrecServicer_to_server(servicer, server):
             'RemoveEvent': grpc.unary_unary_rpc_method_handler(
                     servicer.RemoveEvent,
                     request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.RemoveEventRequest.FromString,
+                    response_serializer=eventrec_dot_v1_dot_eventrec__pb2.Event.SerializeToString,
+            ),
+            'MergeEvents': grpc.unary_unary_rpc_method_handler(
+                    servicer.MergeEvents,
+                    request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.MergeEventsRequest.FromString,
                     response_serializer=eventrec_dot_v1_dot_eventrec__pb2.Event.SerializeToString,
             ),
             'Watch': grpc.unary_unary_rpc_method_handler(
@@ -725,6 +811,87 @@ class Eventrec:
             _registered_method=True)
 
     @staticmethod
+    def ListTrips(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/eventrec.v1.Eventrec/ListTrips',
+            eventrec_dot_v1_dot_eventrec__pb2.ListAlbumsRequest.SerializeToString,
+            eventrec_dot_v1_dot_eventrec__pb2.ListTripsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetTrip(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/eventrec.v1.Eventrec/GetTrip',
+            eventrec_dot_v1_dot_eventrec__pb2.AlbumRef.SerializeToString,
+            eventrec_dot_v1_dot_eventrec__pb2.Trip.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportAlbums(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/eventrec.v1.Eventrec/ExportAlbums',
+            eventrec_dot_v1_dot_eventrec__pb2.ExportAlbumsRequest.SerializeToString,
+            eventrec_dot_v1_dot_eventrec__pb2.ExportAlbumsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ListPhotos(request,
             target,
             options=(),
@@ -875,6 +1042,33 @@ class Eventrec:
             target,
             '/eventrec.v1.Eventrec/AnswerAlbum',
             eventrec_dot_v1_dot_eventrec__pb2.AnswerAlbumRequest.SerializeToString,
+            eventrec_dot_v1_dot_eventrec__pb2.Answer.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MovePhotos(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/eventrec.v1.Eventrec/MovePhotos',
+            eventrec_dot_v1_dot_eventrec__pb2.MovePhotosRequest.SerializeToString,
             eventrec_dot_v1_dot_eventrec__pb2.Answer.FromString,
             options,
             channel_credentials,
@@ -1091,6 +1285,33 @@ class Eventrec:
             target,
             '/eventrec.v1.Eventrec/RemoveEvent',
             eventrec_dot_v1_dot_eventrec__pb2.RemoveEventRequest.SerializeToString,
+            eventrec_dot_v1_dot_eventrec__pb2.Event.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MergeEvents(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/eventrec.v1.Eventrec/MergeEvents',
+            eventrec_dot_v1_dot_eventrec__pb2.MergeEventsRequest.SerializeToString,
             eventrec_dot_v1_dot_eventrec__pb2.Event.FromString,
             options,
             channel_credentials,

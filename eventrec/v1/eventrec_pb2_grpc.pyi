@@ -58,18 +58,28 @@ class EventrecStub:
     """Returns one album. A folder that holds several albums is INVALID_ARGUMENT."""
     ExplainAlbum: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.AlbumRef, _eventrec_pb2.Explanation]
     """Gives the reasons for an album's verdict."""
+    ListTrips: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ListAlbumsRequest, _eventrec_pb2.ListTripsResponse]
+    """Lists the trips that hold an album which matches the request, newest first."""
+    GetTrip: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.AlbumRef, _eventrec_pb2.Trip]
+    """Returns a trip, or the trip that holds an album. An album in no trip is NOT_FOUND."""
+    ExportAlbums: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ExportAlbumsRequest, _eventrec_pb2.ExportAlbumsResponse]
+    """Copies or links albums and trips into one folder each. Nothing is moved or overwritten."""
     ListPhotos: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ListPhotosRequest, _eventrec_pb2.ListPhotosResponse]
-    """Lists an album's files in the order in which they were taken."""
+    """Lists an album's or a trip's files in the order in which they were taken, or its best photos."""
     GetPhoto: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.GetPhotoRequest, _eventrec_pb2.Photo]
     """Returns one file, with its album and event."""
     Search: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.SearchRequest, _eventrec_pb2.SearchResponse]
-    """Finds the albums and photos that best match a sentence in any language. FAILED_PRECONDITION on a CNN backbone."""
+    """Finds the albums, trips and photos that match a text, by titles, folders, places, kinds, dates and what the photos
+    show. On a CNN backbone, FAILED_PRECONDITION where only the photos could tell.
+    """
     ListProblems: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ListProblemsRequest, _eventrec_pb2.ListProblemsResponse]
     """Lists the files that could not be read or tagged."""
     ListQuestions: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ListQuestionsRequest, _eventrec_pb2.ListQuestionsResponse]
     """Lists the albums whose answers would teach most, best first."""
     AnswerAlbum: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.AnswerAlbumRequest, _eventrec_pb2.Answer]
     """Stores an answer and returns once it is on disk. An answer that repeats the latest one renews that one."""
+    MovePhotos: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.MovePhotosRequest, _eventrec_pb2.Answer]
+    """Takes photos out of their albums, or into another one. It is stored, listed and retracted as an answer."""
     ListAnswers: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ListAnswersRequest, _eventrec_pb2.ListAnswersResponse]
     """Lists the stored answers, newest first, and then the albums that the user's keywords name."""
     RetractAnswer: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.RetractAnswerRequest, _eventrec_pb2.Answer]
@@ -90,6 +100,8 @@ class EventrecStub:
     """Renames, describes, disables or enables an event. Returns once the sidecars are updated."""
     RemoveEvent: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.RemoveEventRequest, _eventrec_pb2.Event]
     """Removes an event of the user's own, or disables a built-in one. Returns once the sidecars are updated."""
+    MergeEvents: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.MergeEventsRequest, _eventrec_pb2.Event]
+    """Gives the answers and descriptions of one of the user's events to another event, and removes it. A retry is NOT_FOUND."""
     Watch: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.RootRequest, _eventrec_pb2.Status]
     """Starts watching a folder, also after restarts. Returns at once."""
     Unwatch: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.RootRequest, _eventrec_pb2.Status]
@@ -126,18 +138,28 @@ class EventrecAsyncStub(EventrecStub):
     """Returns one album. A folder that holds several albums is INVALID_ARGUMENT."""
     ExplainAlbum: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.AlbumRef, _eventrec_pb2.Explanation]  # type: ignore[assignment]
     """Gives the reasons for an album's verdict."""
+    ListTrips: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ListAlbumsRequest, _eventrec_pb2.ListTripsResponse]  # type: ignore[assignment]
+    """Lists the trips that hold an album which matches the request, newest first."""
+    GetTrip: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.AlbumRef, _eventrec_pb2.Trip]  # type: ignore[assignment]
+    """Returns a trip, or the trip that holds an album. An album in no trip is NOT_FOUND."""
+    ExportAlbums: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ExportAlbumsRequest, _eventrec_pb2.ExportAlbumsResponse]  # type: ignore[assignment]
+    """Copies or links albums and trips into one folder each. Nothing is moved or overwritten."""
     ListPhotos: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ListPhotosRequest, _eventrec_pb2.ListPhotosResponse]  # type: ignore[assignment]
-    """Lists an album's files in the order in which they were taken."""
+    """Lists an album's or a trip's files in the order in which they were taken, or its best photos."""
     GetPhoto: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.GetPhotoRequest, _eventrec_pb2.Photo]  # type: ignore[assignment]
     """Returns one file, with its album and event."""
     Search: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.SearchRequest, _eventrec_pb2.SearchResponse]  # type: ignore[assignment]
-    """Finds the albums and photos that best match a sentence in any language. FAILED_PRECONDITION on a CNN backbone."""
+    """Finds the albums, trips and photos that match a text, by titles, folders, places, kinds, dates and what the photos
+    show. On a CNN backbone, FAILED_PRECONDITION where only the photos could tell.
+    """
     ListProblems: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ListProblemsRequest, _eventrec_pb2.ListProblemsResponse]  # type: ignore[assignment]
     """Lists the files that could not be read or tagged."""
     ListQuestions: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ListQuestionsRequest, _eventrec_pb2.ListQuestionsResponse]  # type: ignore[assignment]
     """Lists the albums whose answers would teach most, best first."""
     AnswerAlbum: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.AnswerAlbumRequest, _eventrec_pb2.Answer]  # type: ignore[assignment]
     """Stores an answer and returns once it is on disk. An answer that repeats the latest one renews that one."""
+    MovePhotos: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.MovePhotosRequest, _eventrec_pb2.Answer]  # type: ignore[assignment]
+    """Takes photos out of their albums, or into another one. It is stored, listed and retracted as an answer."""
     ListAnswers: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ListAnswersRequest, _eventrec_pb2.ListAnswersResponse]  # type: ignore[assignment]
     """Lists the stored answers, newest first, and then the albums that the user's keywords name."""
     RetractAnswer: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.RetractAnswerRequest, _eventrec_pb2.Answer]  # type: ignore[assignment]
@@ -158,6 +180,8 @@ class EventrecAsyncStub(EventrecStub):
     """Renames, describes, disables or enables an event. Returns once the sidecars are updated."""
     RemoveEvent: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.RemoveEventRequest, _eventrec_pb2.Event]  # type: ignore[assignment]
     """Removes an event of the user's own, or disables a built-in one. Returns once the sidecars are updated."""
+    MergeEvents: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.MergeEventsRequest, _eventrec_pb2.Event]  # type: ignore[assignment]
+    """Gives the answers and descriptions of one of the user's events to another event, and removes it. A retry is NOT_FOUND."""
     Watch: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.RootRequest, _eventrec_pb2.Status]  # type: ignore[assignment]
     """Starts watching a folder, also after restarts. Returns at once."""
     Unwatch: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.RootRequest, _eventrec_pb2.Status]  # type: ignore[assignment]
@@ -235,12 +259,36 @@ class EventrecServicer(metaclass=_abc_1.ABCMeta):
         """Gives the reasons for an album's verdict."""
 
     @_abc_1.abstractmethod
+    def ListTrips(
+        self,
+        request: _eventrec_pb2.ListAlbumsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_eventrec_pb2.ListTripsResponse, _abc.Awaitable[_eventrec_pb2.ListTripsResponse]]:
+        """Lists the trips that hold an album which matches the request, newest first."""
+
+    @_abc_1.abstractmethod
+    def GetTrip(
+        self,
+        request: _eventrec_pb2.AlbumRef,
+        context: _ServicerContext,
+    ) -> _typing.Union[_eventrec_pb2.Trip, _abc.Awaitable[_eventrec_pb2.Trip]]:
+        """Returns a trip, or the trip that holds an album. An album in no trip is NOT_FOUND."""
+
+    @_abc_1.abstractmethod
+    def ExportAlbums(
+        self,
+        request: _eventrec_pb2.ExportAlbumsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_eventrec_pb2.ExportAlbumsResponse, _abc.Awaitable[_eventrec_pb2.ExportAlbumsResponse]]:
+        """Copies or links albums and trips into one folder each. Nothing is moved or overwritten."""
+
+    @_abc_1.abstractmethod
     def ListPhotos(
         self,
         request: _eventrec_pb2.ListPhotosRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_eventrec_pb2.ListPhotosResponse, _abc.Awaitable[_eventrec_pb2.ListPhotosResponse]]:
-        """Lists an album's files in the order in which they were taken."""
+        """Lists an album's or a trip's files in the order in which they were taken, or its best photos."""
 
     @_abc_1.abstractmethod
     def GetPhoto(
@@ -256,7 +304,9 @@ class EventrecServicer(metaclass=_abc_1.ABCMeta):
         request: _eventrec_pb2.SearchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_eventrec_pb2.SearchResponse, _abc.Awaitable[_eventrec_pb2.SearchResponse]]:
-        """Finds the albums and photos that best match a sentence in any language. FAILED_PRECONDITION on a CNN backbone."""
+        """Finds the albums, trips and photos that match a text, by titles, folders, places, kinds, dates and what the photos
+        show. On a CNN backbone, FAILED_PRECONDITION where only the photos could tell.
+        """
 
     @_abc_1.abstractmethod
     def ListProblems(
@@ -281,6 +331,14 @@ class EventrecServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_eventrec_pb2.Answer, _abc.Awaitable[_eventrec_pb2.Answer]]:
         """Stores an answer and returns once it is on disk. An answer that repeats the latest one renews that one."""
+
+    @_abc_1.abstractmethod
+    def MovePhotos(
+        self,
+        request: _eventrec_pb2.MovePhotosRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_eventrec_pb2.Answer, _abc.Awaitable[_eventrec_pb2.Answer]]:
+        """Takes photos out of their albums, or into another one. It is stored, listed and retracted as an answer."""
 
     @_abc_1.abstractmethod
     def ListAnswers(
@@ -349,6 +407,14 @@ class EventrecServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_eventrec_pb2.Event, _abc.Awaitable[_eventrec_pb2.Event]]:
         """Removes an event of the user's own, or disables a built-in one. Returns once the sidecars are updated."""
+
+    @_abc_1.abstractmethod
+    def MergeEvents(
+        self,
+        request: _eventrec_pb2.MergeEventsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_eventrec_pb2.Event, _abc.Awaitable[_eventrec_pb2.Event]]:
+        """Gives the answers and descriptions of one of the user's events to another event, and removes it. A retry is NOT_FOUND."""
 
     @_abc_1.abstractmethod
     def Watch(

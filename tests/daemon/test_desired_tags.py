@@ -6,7 +6,7 @@ import pytest
 
 from eventrec.xmp.record import Stamp
 from eventrecd.intent.answers import LABEL, SPLIT, Answer
-from eventrecd.intent.choices import Choices, EventChoice
+from eventrecd.intent.choices import Choices, EventChoice, Style
 from eventrecd.intent.desired import AlbumState, Erased, FileState, desired_tags
 from eventrecd.intent.provenance import Provenance, provenance_of, stamp_of
 from eventrecd.intent.snapshot import Intent
@@ -23,7 +23,7 @@ NO_SIDECAR, RECORD_ONLY, LEFT_ALONE = "no sidecar", "record only", "left alone"
 
 def stamp(installation, event, *answers, requested=10):
     tags = () if event == "none" else (f"Auto Events|{event.title()}",)
-    return stamp_of(tags, Provenance(installation, event, requested, answers=answers))
+    return stamp_of(tags, Provenance(installation, event, requested, style=Style(), answers=answers))
 
 
 def file(found=None, **state):
@@ -82,7 +82,7 @@ TABLE = {
     ),
     "a disabled event": (file(), WEDDING, replace(TAGGED, settings={"disabled_events": ["wedding"]}), NO_SIDECAR),
     "an answer whose event is disabled elsewhere": (
-        file(stamp_of((), Provenance("there", "zoo", 10, answers=(ZOO,)))),
+        file(stamp_of((), Provenance("there", "zoo", 10, style=Style(), roles=(), answers=(ZOO,)))),
         answered(ZOO),
         TAGGED,
         LEFT_ALONE,

@@ -5,12 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from eventrec.errors import InvalidInput
-from eventrec.recognition.catalogue import NO_EVENT
 from eventrec.tags import check_tag
 from eventrec.xmp.record import Stamp
 from eventrecd.intent.answers import Answer
 from eventrecd.intent.choices import Choices, EventChoice
-from eventrecd.intent.provenance import provenance_of
+from eventrecd.intent.provenance import Provenance, Role, provenance_of, tags_by_role
 from eventrecd.intent.snapshot import Intent
 
 
@@ -21,7 +20,7 @@ def unknown_answers(stamp: Stamp, intent: Intent) -> list[Answer]:
 
 
 def choices_with(choices: Choices, stamps: Iterable[Stamp]) -> Choices:
-    """The later of our word and the stamps' on the root and on each event. Our next statement will follow them all."""
+    """The later of our word and the stamps' on the style and on each event. Our next statement will follow them all."""
     for stamp in stamps:
         found = provenance_of(stamp)
         if found.latest_order > choices.order:
@@ -30,20 +29,20 @@ def choices_with(choices: Choices, stamps: Iterable[Stamp]) -> Choices:
             known = choices.events.get(event)
             if known and order > known.named:
                 choices = choices.with_event(event, known._replace(removed=True, named=order))
-        if stamp.tags and found.event != NO_EVENT:
+        if found.style and found.styled and (found.styled, found.style) > (choices.styled, choices.style):
+            choices = replace(choices, style=found.style, styled=found.styled)
+        if tag := tags_by_role(stamp).get(Role.KIND):
             with suppress(InvalidInput):  # someone has edited the record
-                check_tag(stamp.tags[0])
-                choices = _with_root_and_name(choices, stamp)
+                check_tag(tag)
+                choices = _with_name(choices, found, tag)
     return choices
 
 
-def _with_root_and_name(choices: Choices, stamp: Stamp) -> Choices:
-    found = provenance_of(stamp)
-    root, _, name = stamp.tags[0].rpartition("|")
+def _with_name(choices: Choices, found: Provenance, tag: str) -> Choices:
+    root, _, name = tag.rpartition("|")
     # A record of format 1 has no orders, but its root is still the user's word if they have said nothing here.
-    rooted = found.rooted or int(not found.installation and not choices.upgraded and root != choices.tag_root)
-    if root and (rooted, root) > (choices.rooted, choices.tag_root) and rooted:
-        choices = replace(choices, tag_root=root, rooted=rooted)
+    if root and root != choices.style.tag_root and not (found.style or choices.upgraded or choices.styled):
+        choices = replace(choices, style=choices.style._replace(tag_root=root), styled=1)
     known = choices.events.get(found.event, EventChoice(""))
     if found.event and found.named and (found.named, name) > (known.named, known.name):
         choices = choices.with_event(found.event, known._replace(name=name, named=found.named, removed=False))

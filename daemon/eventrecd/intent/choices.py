@@ -4,12 +4,23 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from eventrec.naming.languages import phrasebook
 from eventrec.paths import upwards
 from eventrec.recognition.catalogue import Catalogue, Event, load_catalogue
 from eventrec.settings import Settings
 
 Orders = Mapping[str, int]
-SETTINGS_THAT_SHAPE_TAGS = ("tag_root", "threshold", "disabled_events", "exclude", "sidecar_naming", "backbone")
+
+
+class Style(NamedTuple):
+    """How tags are spelt. Installations that share a library must agree on it, so the latest choice holds on all."""
+
+    tag_root: str = Settings().tag_root
+    language: str = Settings().language
+    name_tags: bool = Settings().name_tags
+
+
+SETTINGS_THAT_SHAPE_TAGS = (*Style._fields, "threshold", "disabled_events", "exclude", "sidecar_naming", "backbone")
 
 
 class EventChoice(NamedTuple):
@@ -19,7 +30,7 @@ class EventChoice(NamedTuple):
     descriptions: tuple[str, ...] = ()
     disabled: bool = False
     named: int = 0
-    """The order at which it got its name, or was removed."""
+    """The order at which it got its name, or was removed; 0 while a built-in one has the name of the language."""
     removed: bool = False
     """It is remembered, so that a sidecar that still names it does not bring it back."""
 
@@ -33,9 +44,10 @@ class Choices:
     order: int = 0
     """The latest that was given out here, or seen in a sidecar."""
     events: Mapping[str, EventChoice] = field(default_factory=dict)
-    tag_root: str = Settings().tag_root
-    """The root in force. It differs from the setting when another installation has chosen one since."""
-    rooted: int = 0
+    style: Style = field(default_factory=Style)
+    """It differs from the settings when another installation has changed it since."""
+    styled: int = 0
+    """The order at which it was chosen."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """The settings that shape tags, as the file last gave them."""
     tagged: Orders = field(default_factory=dict)
@@ -48,10 +60,13 @@ class Choices:
     paused: bool = False
 
     def catalogue(self, disabled_events: Sequence[str]) -> Catalogue:
+        built_in = load_catalogue()
         events = {event_id: choice for event_id, choice in sorted(self.events.items()) if not choice.removed}
-        own = [Event(event_id, choice.name, choice.descriptions) for event_id, choice in events.items()]
+        names = {key: name for key, name in phrasebook(self.style.language).kinds.items() if key in built_in.names}
+        names |= {key: choice.name for key, choice in events.items() if choice.named or key not in names}
+        own = [Event(key, name, events[key].descriptions if key in events else ()) for key, name in names.items()]
         disabled = {event_id for event_id, choice in events.items() if choice.disabled}
-        return load_catalogue().customised(own, {*disabled, *disabled_events})
+        return built_in.customised(own, {*disabled, *disabled_events})
 
     def with_event(self, event_id: str, choice: EventChoice) -> "Choices":
         return replace(self, events={**self.events, event_id: choice})
@@ -59,9 +74,9 @@ class Choices:
     def with_settings(self, given: Mapping[str, Any], next_order: Callable[[], int]) -> "Choices":
         shaping = {key: given[key] for key in SETTINGS_THAT_SHAPE_TAGS if key in given}
         settings = {key: list(value) if isinstance(value, tuple) else value for key, value in shaping.items()}
-        if settings.get("tag_root") == self.settings.get("tag_root"):
-            return replace(self, settings=settings)
-        return replace(self, settings=settings, tag_root=Settings(**given).tag_root, rooted=next_order())
+        changed = [key for key in Style._fields if settings.get(key) != self.settings.get(key)]
+        style = self.style._replace(**{key: getattr(Settings(**given), key) for key in changed})
+        return replace(self, settings=settings, style=style, styled=next_order() if changed else self.styled)
 
     def with_tag(self, folders: Sequence[str], album_ids: Sequence[str], order: int) -> "Choices":
         return replace(

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from eventrec.recognition.catalogue import NO_EVENT
 from eventrec.xmp.record import Stamp
-from eventrecd.intent.answers import KEYWORD, LABEL, Answer
-from eventrecd.intent.provenance import Provenance, provenance_of, stamp_of
+from eventrecd.intent.answers import CORRECTIONS, LABEL, MOVE, Answer
+from eventrecd.intent.names import Occasion, album_tags
+from eventrecd.intent.provenance import Provenance, Role, provenance_of, stamp_of, tags_by_role
 from eventrecd.intent.snapshot import Intent
 
 RETRACTIONS_PER_RECORD = 8
@@ -18,14 +19,14 @@ class Erased(IntEnum):
     NO = 0
     TAG_REMOVED = 1
     SIDECAR_DELETED = 2
+    TAKEN_OFF = 3
+    """The program kept the name tag, so it knew of the kind too, and the user must have removed that."""
 
 
 class FileState(NamedTuple):
     folder: str
     stamp: Stamp | None = None
     """What its sidecars carry now."""
-    outdated: bool = False
-    """They are to be written even if the stamp stays."""
     previewed: bool = False
     """It was only looked at, by a dry run."""
     undone: int = 0
@@ -38,7 +39,7 @@ class FileState(NamedTuple):
     is_replaced: bool = False
     """The label in its sidecar was given for other photos, which had its name or its album at the time."""
     corrections: tuple[Answer, ...] = ()
-    """The splits and joins at this photo."""
+    """The splits, joins and moves at this photo."""
 
 
 class AlbumState(NamedTuple):
@@ -46,7 +47,11 @@ class AlbumState(NamedTuple):
     answer: Answer | None = None
     guess: str | None = NO_EVENT
     """By the user's keywords or the model. None while the album has changed and is not judged for tagging."""
+    statements: tuple[Answer, ...] = ()
+    """The names in force, and whether it is a trip."""
     retractions: tuple[Answer, ...] = ()
+    occasion: Occasion = Occasion()
+    trip: Occasion | None = None
     overrule: bool = False
     """The user is running `tag` on it, which restores deleted sidecars and replaces another installation's guess."""
 
@@ -70,26 +75,42 @@ def desired_tags(file: FileState, album: AlbumState, intent: Intent) -> Desired:
     event, author = _event_and_author(file, album, answer, found, intent)
     if event is None:
         return Desired(file.stamp, writable=not file.erased)
-    tag = None if _is_disabled_elsewhere(file, album, event, found, intent) else intent.tag_of(event)
     answers = _answers_to_carry(file, album, answer, found, intent)
-    if not (tag or any(_needs_a_record(each, file, found) for each in answers)):
+    tags = _tags(file, album, event, answers, found, intent)
+    if not (tags or any(_needs_a_record(each, file, found) for each in answers)):
         return Desired(None)
     provenance = Provenance(
-        author if tag else intent.choices.installation,
-        event,
-        requested,
-        intent.named(event),
-        intent.choices.rooted,
-        answers,
-        ((found.event, intent.named(found.event)),) if intent.is_removed(found.event) else (),
+        installation=author if Role.KIND in tags or event == NO_EVENT else intent.choices.installation,
+        event=event,
+        requested=requested,
+        named=intent.named(event),
+        style=intent.choices.style,
+        styled=intent.choices.styled,
+        roles=tuple(tags),
+        answers=answers,
+        removed=((found.event, intent.named(found.event)),) if intent.is_removed(found.event) else (),
     )
-    return Desired(_stamp(file, (tag,) if tag else (), provenance), _may_write(file, album, answer))
+    return Desired(_stamp(file, tuple(tags.values()), provenance), _may_write(file, album, answer, found))
+
+
+def _tags(
+    file: FileState, album: AlbumState, event: str, answers: tuple[Answer, ...], found: Provenance, intent: Intent
+) -> dict[str, str]:
+    """Trips and places are guesses too, so those in the sidecar stay unless they are ours to change."""
+    carried, is_foreign = tags_by_role(file.stamp), not (intent.owns(found) or album.overrule)
+    is_disabled_there = is_foreign and event == found.event and Role.KIND not in carried
+    tags = album_tags(None if is_disabled_there else event, album.occasion, album.trip, intent)
+    has_no_news = (found.event, found.answers, found.style) == (event, answers, intent.choices.style)
+    may_stay = (is_foreign or album.guess is None) and has_no_news and carried.get(Role.KIND) == tags.get(Role.KIND)
+    return carried if may_stay else tags
 
 
 def _answer_for(file: FileState, album: AlbumState, found: Provenance, intent: Intent) -> Answer | None:
     """The album's answer, unless the file has come with one that the album's does not overrule."""
     carried = found.label and intent.latest_version(found.label)
     if not carried or carried.retracted or intent.is_removed(carried.event):
+        return album.answer
+    if any(each.kind == MOVE and each.order > carried.order for each in file.corrections):
         return album.answer
     if intent.owns(found):
         return album.answer or (None if file.is_replaced else carried)
@@ -112,14 +133,21 @@ def _event_and_author(
     """The event is None where the stamp must stay as it is."""
     this = intent.choices.installation
     if answer:
-        is_carried = found.label is not None and found.label.id == answer.id
+        is_carried = found.label is not None and found.label.id == answer.id and not album.overrule
         return answer.event, found.installation if is_carried else this
-    has_guess = file.stamp and file.stamp.tags and not found.label and not intent.is_removed(found.event)
-    may_replace = intent.owns(found) or (album.overrule and _can_second_guess(found, intent))
-    if file.stamp and has_guess and not (album.guess and may_replace):
-        event = found.event or intent.event_called(file.stamp.tags[0].rpartition("|")[2])
+    kind_tag = tags_by_role(file.stamp).get(Role.KIND)
+    is_guess = file.stamp and file.stamp.tags and not found.label and not intent.is_removed(found.event)
+    may_replace = (
+        intent.owns(found) or _has_just_moved(file, found) or (album.overrule and _can_second_guess(found, intent))
+    )
+    if is_guess and not (album.guess and may_replace):
+        event = found.event or intent.event_called((kind_tag or "").rpartition("|")[2])
         return event if event in intent.catalogue.columns else None, found.installation
     return album.guess, this
+
+
+def _has_just_moved(file: FileState, found: Provenance) -> bool:
+    return any(each.kind == MOVE and each not in found.answers for each in file.corrections)
 
 
 def _can_second_guess(found: Provenance, intent: Intent) -> bool:
@@ -128,27 +156,21 @@ def _can_second_guess(found: Provenance, intent: Intent) -> bool:
     return bool(found.installation and column is not None and intent.catalogue.classes[column].descriptions)
 
 
-def _is_disabled_elsewhere(file: FileState, album: AlbumState, event: str, found: Provenance, intent: Intent) -> bool:
-    is_untagged_there = file.stamp and not file.stamp.tags and event == found.event and not intent.owns(found)
-    return bool(is_untagged_there) and not album.overrule
-
-
 def _answers_to_carry(
     file: FileState, album: AlbumState, answer: Answer | None, found: Provenance, intent: Intent
 ) -> tuple[Answer, ...]:
-    if not (found.answers or album.retractions or file.corrections):
-        return (answer,) if answer else ()
     carried = {intent.latest_version(each) for each in found.answers}
     others = {each for each in carried if not (intent.owns(found) and each.id in intent.answers)}
-    corrections = {each for each in others if each.kind != LABEL and not each.retracted}
+    standing = {each for each in others if each.kind != LABEL and not each.retracted}
+    standing.update(file.corrections, album.statements)
     retractions = {*album.retractions, *(each for each in carried if each.retracted)}
     latest = sorted(retractions, key=lambda each: (each.revised, each.id))[-RETRACTIONS_PER_RECORD:]
-    return (*filter(None, [answer]), *sorted({*corrections, *file.corrections}), *latest)
+    return (*filter(None, [answer]), *sorted(standing), *latest)
 
 
 def _needs_a_record(answer: Answer, file: FileState, found: Provenance) -> bool:
     """Even without a tag. Other installations must hear of a retraction, but one file of the album is enough."""
-    is_about_album = answer.kind in (LABEL, KEYWORD)
+    is_about_album = answer.kind not in CORRECTIONS
     is_only_record = answer in found.answers and not (file.stamp and file.stamp.tags) and not found.label
     return not (answer.retracted and is_about_album) or file.is_first or is_only_record
 
@@ -159,8 +181,9 @@ def _retractions_only(file: FileState, found: Provenance, intent: Intent) -> Sta
     return _stamp(file, (), Provenance(found.installation, NO_EVENT, 0, answers=retractions)) if retractions else None
 
 
-def _may_write(file: FileState, album: AlbumState, answer: Answer | None) -> bool:
-    if not file.erased or (answer and answer.order > file.erased_answer):
+def _may_write(file: FileState, album: AlbumState, answer: Answer | None, found: Provenance) -> bool:
+    is_moved = file.stamp and _has_just_moved(file, found)
+    if not file.erased or is_moved or (answer and answer.order > file.erased_answer):
         return True
     return file.erased == Erased.SIDECAR_DELETED and album.overrule
 
@@ -168,9 +191,6 @@ def _may_write(file: FileState, album: AlbumState, answer: Answer | None) -> boo
 def _stamp(file: FileState, tags: tuple[str, ...], provenance: Provenance) -> Stamp:
     if file.stamp and file.stamp.tags == tags:
         found = provenance_of(file.stamp)
-        # A record of format 1 names no event. It gets one when a scan has found it, not at the upgrade itself.
-        if found.answers == provenance.answers and (
-            found.event == provenance.event or not (found.event or file.outdated)
-        ):
+        if (found.event, found.answers) == (provenance.event, provenance.answers):
             return file.stamp
     return stamp_of(tags, provenance)

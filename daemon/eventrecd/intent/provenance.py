@@ -1,11 +1,21 @@
 """What our record in a sidecar says about its tags: whose word or guess they are. docs/sidecars.md has the format."""
 
 import json
+from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+from eventrec.settings import SettingsError, check_settings
 from eventrec.xmp.record import Stamp
 from eventrecd.intent.answers import EVENT_ID, LABEL, LAST_ORDER, Answer
+from eventrecd.intent.choices import Style
+
+
+class Role(StrEnum):
+    KIND = "kind"
+    NAME = "name"
+    TRIP = "trip"
+    TRIP_NAME = "trip-name"
 
 
 class Provenance(NamedTuple):
@@ -18,10 +28,13 @@ class Provenance(NamedTuple):
     """The order of the `tag` or `watch` that asked for tags here; 0 if only an answer did."""
     named: int = 0
     """The order at which the event got the name in the tag."""
-    rooted: int = 0
-    """The order at which the tag's root was chosen."""
+    style: Style | None = None
+    styled: int = 0
+    """The order at which the style was chosen."""
+    roles: tuple[str, ...] = (Role.KIND,)
+    """What each of the tags stands for."""
     answers: tuple[Answer, ...] = ()
-    """The label in force, the splits and joins at this photo, and the answers that were retracted."""
+    """The label in force, the other answers that concern this photo, and those that were retracted."""
     removed: tuple[tuple[str, int], ...] = ()
     """The event that the file had before, with the order at which the user removed that event."""
 
@@ -32,7 +45,7 @@ class Provenance(NamedTuple):
     @property
     def latest_order(self) -> int:
         revisions = (answer.revised for answer in self.answers)
-        return max(self.requested, self.named, self.rooted, *revisions, *(order for _, order in self.removed))
+        return max(self.requested, self.named, self.styled, *revisions, *(order for _, order in self.removed))
 
 
 @lru_cache(maxsize=4096)
@@ -50,10 +63,16 @@ def provenance_of(stamp: Stamp) -> Provenance:
         read = Provenance(*(fields[name] for name in Provenance._fields))
         answers = tuple(Answer(*each[: len(Answer._fields)]).checked() for each in fields["answers"])
         read = read._replace(answers=answers, removed=tuple((event, order) for event, order in read.removed))
-        orders = (read.requested, read.named, read.rooted, *dict(read.removed).values())
+        read = read._replace(style=fields["style"] and Style(*fields["style"]), roles=tuple(map(str, read.roles)))
+        check_settings(read.style._asdict() if read.style else {}, "")
+        orders = (read.requested, read.named, read.styled, *dict(read.removed).values())
         has_orders = all(type(order) is int and order < LAST_ORDER for order in orders)
         if has_orders and all(map(EVENT_ID.fullmatch, (read.installation, read.event, *dict(read.removed)))):
             return read
-    except (ValueError, TypeError, KeyError, RecursionError):
+    except (ValueError, TypeError, KeyError, RecursionError, SettingsError):
         pass
     return Provenance(installation="unknown")
+
+
+def tags_by_role(stamp: Stamp | None) -> dict[str, str]:
+    return dict(zip(provenance_of(stamp).roles, stamp.tags, strict=False)) if stamp else {}

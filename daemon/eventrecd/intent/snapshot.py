@@ -8,7 +8,7 @@ from typing import Any
 
 from eventrec.recognition.catalogue import Catalogue
 from eventrecd.digests import digest
-from eventrecd.intent.answers import JOIN, LABEL, SPLIT, Answer
+from eventrecd.intent.answers import CORRECTIONS, LABEL, MOVE_TARGET, Answer
 from eventrecd.intent.choices import Choices, latest_covering
 from eventrecd.intent.provenance import Provenance
 
@@ -44,9 +44,14 @@ class Intent:
     def retractions(self) -> list[Answer]:
         return [answer for answer in self.answers_in_order if answer.retracted]
 
+    def answers_with_ids(self, ids: str) -> tuple[Answer, ...]:
+        """As the index lists them: one space apart, and with "@" before a move's id at its target."""
+        found = ((self.answers.get(each.removeprefix("@")), each.startswith("@")) for each in ids.split())
+        return tuple(answer._replace(kind=MOVE_TARGET) if at else answer for answer, at in found if answer)
+
     def latest_version(self, answer: Answer) -> Answer:
         known = self.answers.get(answer.id, answer)
-        return known if known.revised >= answer.revised else answer
+        return known._replace(kind=answer.kind) if known.revised >= answer.revised else answer
 
     def holds(self, answer: Answer) -> bool:
         """The labels of an event that was removed lie dormant, and hold again if it is added again."""
@@ -60,7 +65,7 @@ class Intent:
     def tag_of(self, event: str | None) -> str | None:
         """None for no event, and for one that is disabled or unknown."""
         name = self.catalogue.names.get(event or "")
-        return name and f"{self.choices.tag_root}|{name}"
+        return name and f"{self.choices.style.tag_root}|{name}"
 
     def named(self, event: str) -> int:
         choice = self.choices.events.get(event)
@@ -81,12 +86,12 @@ class Intent:
 
     @cached_property
     def corrections_key(self) -> str:
-        return digest([answer for answer in self.answers_in_order if answer.kind in (SPLIT, JOIN)]).hex()
+        return digest([answer for answer in self.answers_in_order if answer.kind in CORRECTIONS]).hex()
 
     @cached_property
     def labels_key(self) -> str:
         """Changes with anything that could change which label or tag an album has."""
-        return digest(self.choices.tag_root, self.catalogue.classes, self.catalogue.names, self.answers_in_order).hex()
+        return digest(self.choices.style, self.catalogue.classes, self.catalogue.names, self.answers_in_order).hex()
 
     @cached_property
     def tags_key(self) -> str:
@@ -101,7 +106,7 @@ class Intent:
             for orders in (choices.tagged, choices.tagged_albums, choices.watched)
         ]
         names = self.catalogue.names, list(self.catalogue.columns)
-        return digest(choices.tag_root, names, requests, sorted(choices.undone.items()), self.retractions).hex()
+        return digest(choices.style, names, requests, sorted(choices.undone.items()), self.retractions).hex()
 
 
 @lru_cache(maxsize=64)

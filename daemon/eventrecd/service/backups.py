@@ -20,8 +20,8 @@ def export_answers(daemon: Daemon, request: pb.TransferRequest) -> pb.TransferRe
     # Without these, the keywords that the user has retracted would count again.
     refusals = (each.id for each in daemon.intent.retractions if each.kind == KEYWORD)
     events = {event_id: choice for event_id, choice in choices.events.items() if not choice.removed}
-    root = {"tag_root": choices.tag_root} if choices.tag_root != Settings().tag_root else {}
-    settings = {key: value for key, value in choices.settings.items() if key != "tag_root"} | root
+    style = {key: value for key, value in choices.style._asdict().items() if value != getattr(Settings(), key)}
+    settings = {key: value for key, value in choices.settings.items() if key not in choices.style._fields} | style
     stored = [*answers, *filter(None, map(daemon.store.answer_files.read, refusals))]
     write_export(Path(path_of(request.uri)), Export(events, stored, settings))
     return pb.TransferResponse(answers=len(answers), events=len(events), settings=settings)

@@ -52,7 +52,7 @@ def get_status(daemon: Daemon) -> pb.Status:
         answers=len(daemon.intent.standing_answers),
         backbone=settings.backbone,
         runtime=manifest.description if manifest else "",
-        tag_root=daemon.intent.choices.tag_root,
+        tag_root=daemon.intent.choices.style.tag_root,
         notices=map(readable, daemon.notices()),
         address=daemon.home.address,
         revision=index.albums.revision(),

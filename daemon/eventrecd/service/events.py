@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from eventrec.errors import InvalidInput, NotFound
+from eventrec.naming.languages import LANGUAGES, TRIP, kind_called, phrasebook
 from eventrec.recognition.catalogue import NO_EVENT, Catalogue, Event, load_catalogue
 from eventrec.settings import suggestion
 from eventrec.tags import check_level
@@ -29,9 +30,14 @@ async def add_event(daemon: Daemon, request: pb.AddEventRequest) -> pb.Event:
     event_id = _id_from(given)
     # "first-day-of-school" is an id, from which a name is made. Anything else is already the name.
     name = request.name or (given.replace("-", " ").capitalize() if given == event_id else given)
-    if event_id in daemon.intent.catalogue.columns:
+    catalogue = daemon.intent.catalogue
+    known = event_id if event_id in catalogue.columns else kind_called(name, catalogue) or kind_called(given)
+    names = {_id_from(phrasebook(language).kinds.get(known or "", "")) for language in LANGUAGES}
+    # A mere word for a kind, such as "baptism", may become a narrower event if the user describes it.
+    if known and (known == event_id or _id_from(name) in names or not request.descriptions):
         raise InvalidInput(
-            f"There is already an event {event_id!r}. Use `eventrec events describe`, `rename` or `enable`."
+            f"That is already the event {known!r}. Use `eventrec events describe`, `rename` or `enable`, or, for a "
+            "narrower event of your own, give it another name and a description."
         )
     return await _change(daemon, event_id, EventChoice(name, tuple(request.descriptions)), is_named=True)
 
@@ -60,16 +66,40 @@ async def remove_event(daemon: Daemon, request: pb.RemoveEventRequest) -> pb.Eve
     return removed
 
 
-def event_id_of(daemon: Daemon, text: str) -> str:
-    """The id of the event, or of no event, that an id or a name stands for."""
-    classes, wanted = daemon.intent.catalogue.classes, _id_from(text)
-    for event in (
-        *(each for each in classes if each.id == wanted),
-        *(each for each in classes if _id_from(each.name) == wanted),
-    ):
-        return event.id
-    advice = suggestion(wanted, [event.id for event in classes], otherwise="`eventrec events` lists them.")
-    raise NotFound(f"There is no event {text!r}. {advice} To add it: `eventrec events add`.")
+async def merge_events(daemon: Daemon, request: pb.MergeEventsRequest) -> pb.Event:
+    duplicate, kept = _event(daemon, request.id), _event(daemon, request.into)
+    if duplicate.id == kept.id or duplicate.id in load_catalogue().columns:
+        raise InvalidInput(f"Name an event of your own first, and then another one to merge it into, not {kept.id!r}.")
+    if duplicate.id in daemon.settings.disabled_events:
+        raise InvalidInput(f"Take {duplicate.id!r} out of disabled_events in {daemon.home.settings} first.")
+    await daemon.require_settings()
+    choices, order = daemon.intent.choices, daemon.store.next_order()
+    choice = choices.events.get(kept.id, EventChoice(kept.name))
+    descriptions = _descriptions([*dict.fromkeys((*choice.descriptions, *duplicate.descriptions))])
+    labels = (each for each in daemon.intent.standing_answers if each.event == duplicate.id)
+    stored = filter(None, (daemon.store.answer_files.read(each.id) for each in labels))
+    daemon.store.save_answers((answer._replace(event=kept.id, revised=order), subject) for answer, subject in stored)
+    daemon.choose(choices.with_event(kept.id, choice._replace(descriptions=descriptions)))
+    problems = await _say(daemon, duplicate.id, EventChoice(duplicate.name, removed=True), is_named=True)
+    merged = _message(daemon.intent.catalogue, _event(daemon, kept.id))
+    merged.problems.extend(problems)
+    return merged
+
+
+def event_id_of(daemon: Daemon, text: str, *, or_trip: bool = False) -> str:
+    """The id of the event, or of no event, that an id, a name or a common word in any language stands for."""
+    catalogue, wanted = daemon.intent.catalogue, _id_from(text)
+    named = (event.id for event in catalogue.classes if _id_from(event.name) == wanted)
+    for event_id in (wanted, *named, kind_called(text, catalogue)):
+        if event_id in catalogue.columns:
+            return event_id
+    if or_trip and kind_called(text) == TRIP:
+        return TRIP
+    advice = suggestion(wanted, list(catalogue.columns), otherwise="`eventrec events` lists them.")
+    raise NotFound(
+        f"There is no event {text!r}. {advice} To give one album this name, use `eventrec name`. "
+        "To add it as a kind of event, use `eventrec events add`."
+    )
 
 
 def checked(catalogue: Catalogue, event_id: str, choice: EventChoice) -> EventChoice:

@@ -1,19 +1,27 @@
 """The calls that say what is known."""
 
-import os
 import re
 
 from eventrec.errors import InvalidInput, NotFound
+from eventrec.naming.languages import TRIP
 from eventrec.uris import readable, uri_of
 from eventrec.v1 import eventrec_pb2 as pb
 from eventrecd import jobs
 from eventrecd.daemon import Daemon
 from eventrecd.jobs import Priority
-from eventrecd.lookups import album_at, albums_at, problems_at
+from eventrecd.lookups import albums_at, problems_at
 from eventrecd.service.calls import path_in
 from eventrecd.service.events import event_id_of
-from eventrecd.service.messages import album_by_id, album_message, explanation_message, photo_message, problem_message
+from eventrecd.service.messages import (
+    album_by_id,
+    album_message,
+    explanation_message,
+    photo_message,
+    problem_message,
+    trip_message,
+)
 from eventrecd.service.pages import LARGEST_SIZE, page_of, place_of, size_of, span_of, token_for
+from eventrecd.service.targets import find_album, find_target, look_if_unknown
 from eventrecd.store.albums import AlbumFilter, Where
 
 LONGEST_SEARCH = 1000
@@ -21,18 +29,21 @@ _DATE = re.compile(r"\d{4}(-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01]))?)?", re.ASCI
 
 
 def list_albums(daemon: Daemon, request: pb.ListAlbumsRequest) -> pb.ListAlbumsResponse:
-    wanted = AlbumFilter(
-        where=_where(daemon, request.uri),
-        event=request.event and event_id_of(daemon, request.event),
-        since=request.since and _date(request.since),
-        until=request.until and _date(request.until),
-        changed_after=request.changed_after,
-        sorts_before=place_of(request.page) or "",
-    )
-    size = size_of(request.page)
+    size, wanted = size_of(request.page), _filter(daemon, request)._replace(sorts_before=place_of(request.page) or "")
     albums = daemon.index.albums.find(wanted, size + 1)
     token = token_for(albums[size - 1].sort_key) if len(albums) > size else ""
     return pb.ListAlbumsResponse(albums=[album_message(daemon, each) for each in albums[:size]], next_page_token=token)
+
+
+def list_trips(daemon: Daemon, request: pb.ListAlbumsRequest) -> pb.ListTripsResponse:
+    page, token = page_of(daemon.index.trips.find(_filter(daemon, request)), request.page)
+    return pb.ListTripsResponse(trips=[trip_message(daemon, trip) for trip in page], next_page_token=token)
+
+
+def get_trip(daemon: Daemon, request: pb.AlbumRef) -> pb.Trip:
+    if trip := daemon.index.trips.get(find_target(daemon, request).albums[0].trip_id):
+        return trip_message(daemon, trip)
+    raise NotFound("That album is in no trip. `eventrec label ALBUM trip` makes it one.")
 
 
 def count_albums(daemon: Daemon, request: pb.CountAlbumsRequest) -> pb.CountAlbumsResponse:
@@ -41,35 +52,12 @@ def count_albums(daemon: Daemon, request: pb.CountAlbumsRequest) -> pb.CountAlbu
 
 
 def get_album(daemon: Daemon, request: pb.AlbumRef) -> pb.Album:
-    if not (request.id or request.uri):
-        raise InvalidInput("Name the album, by its id or by the URI of its folder or of one of its photos.")
-    album = album_by_id(daemon, request.id or album_at(daemon.index, path_in(daemon, request.uri)))
-    if album is None:
-        raise NotFound(f"There is no album with the id {request.id!r}. `eventrec albums --json` lists the ids.")
-    return album
-
-
-async def meet_album(daemon: Daemon, request: pb.AlbumRef) -> pb.Album:
-    """Like get_album, but photos that are not known yet are recognised first."""
-    try:
-        return get_album(daemon, request)
-    except NotFound:
-        if not (request.uri and os.path.exists(path := path_in(daemon, request.uri))):
-            raise
-    await daemon.run(jobs.Tag((path,), dry_run=True), Priority.CLIENT)
-    return get_album(daemon, request)
+    return album_message(daemon, find_album(daemon, request))
 
 
 async def explain_album(daemon: Daemon, request: pb.AlbumRef) -> pb.Explanation:
-    album = await meet_album(daemon, request)
+    album = find_album(daemon, await look_if_unknown(daemon, request))
     return explanation_message(daemon, await daemon.run(jobs.Explain(album.id), Priority.QUERY))
-
-
-def list_photos(daemon: Daemon, request: pb.ListPhotosRequest) -> pb.ListPhotosResponse:
-    album, (start, stop) = daemon.index.albums.get(get_album(daemon, request.album).id), span_of(request.page)
-    files = daemon.index.files.of_album(album.id, start, stop - start + 1) if album else []
-    photos = [photo_message(daemon, file, album) for file in files[: stop - start]]
-    return pb.ListPhotosResponse(photos=photos, next_page_token=token_for(stop) if len(files) > len(photos) else "")
 
 
 def get_photo(daemon: Daemon, request: pb.GetPhotoRequest) -> pb.Photo:
@@ -84,28 +72,39 @@ def get_photo(daemon: Daemon, request: pb.GetPhotoRequest) -> pb.Photo:
 async def search(daemon: Daemon, request: pb.SearchRequest) -> pb.SearchResponse:
     if not 0 < len(request.text.strip()) <= LONGEST_SEARCH:
         raise InvalidInput(f"Say what to look for, in at most {LONGEST_SEARCH:,} characters.")
-    known, found = daemon.totals(), jobs.Found([], [])
-    if daemon.index.embeddings.any():
+    known, found = daemon.totals(), jobs.Matches()
+    if daemon.index.albums.any():
         count = min(span_of(request.page)[1] + 1, LARGEST_SIZE)
         found = await daemon.run(jobs.Search(request.text.strip(), count), Priority.QUERY)
-    (albums, more_albums), (photos, more_photos) = (
-        page_of(found.albums, request.page),
-        page_of(found.photos, request.page),
-    )
-    response = pb.SearchResponse(
-        next_page_token=more_albums or more_photos, embedded=known.embedded, total=known.photos
-    )
+    (albums, trips, photos), tokens = zip(*(page_of(each, request.page) for each in found), strict=True)
+    response = pb.SearchResponse(next_page_token=max(tokens), embedded=known.embedded, total=known.photos)
     for match in albums:
-        if album := album_by_id(daemon, match.album_id):
-            response.albums.add(album=album, score=match.score, best=_photo_of(match))
+        if album := album_by_id(daemon, match.id):
+            response.albums.add(album=album, score=match.score, best=_photo_of(match) if match.path else album.cover)
+    for match in trips:
+        if trip := daemon.index.trips.get(match.id):
+            response.trips.add(trip=trip_message(daemon, trip), score=match.score)
     for match in photos:
-        response.photos.add(photo=_photo_of(match), score=match.score, album_id=match.album_id)
+        response.photos.add(photo=_photo_of(match), score=match.score, album_id=match.id)
     return response
 
 
 def list_problems(daemon: Daemon, request: pb.ListProblemsRequest) -> pb.ListProblemsResponse:
     page, token = page_of(problems_at(daemon.index, [path_in(daemon, request.uri or "file:///")]), request.page)
     return pb.ListProblemsResponse(problems=map(problem_message, page), next_page_token=token)
+
+
+def _filter(daemon: Daemon, request: pb.ListAlbumsRequest) -> AlbumFilter:
+    event = request.event and event_id_of(daemon, request.event, or_trip=True)
+    in_trip = event == TRIP and event not in daemon.intent.catalogue.columns
+    return AlbumFilter(
+        where=_where(daemon, request.uri),
+        event="" if in_trip else event,
+        in_trip=in_trip,
+        since=request.since and _date(request.since),
+        until=request.until and _date(request.until),
+        changed_after=request.changed_after,
+    )
 
 
 def _where(daemon: Daemon, uri: str) -> Where | None:

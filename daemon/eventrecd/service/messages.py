@@ -10,12 +10,15 @@ from eventrec.uris import readable, uri_of
 from eventrec.v1 import eventrec_pb2 as pb
 from eventrecd.daemon import Daemon
 from eventrecd.intent.answers import LABEL
+from eventrecd.intent.names import album_tags, trip_tags
 from eventrecd.intent.snapshot import Intent
 from eventrecd.jobs import Explained
 from eventrecd.lookups import Problem
+from eventrecd.occasions import occasion_of, title_of, whereabouts_from
 from eventrecd.store.albums import AlbumRow, time_as_text
 from eventrecd.store.files import FileRow
 from eventrecd.store.stamps import from_lines
+from eventrecd.store.trips import TripRow
 
 
 def album_message(daemon: Daemon, album: AlbumRow) -> pb.Album:
@@ -24,11 +27,11 @@ def album_message(daemon: Daemon, album: AlbumRow) -> pb.Album:
     if (answer := daemon.unapplied.get(album.id)) and answer.kind == LABEL:  # it holds from the moment it is stored
         tag = intent.tag_of(answer.event)
         album = album._replace(label=answer.event, event=answer.event if tag else None, tag=tag)
-    return _album(album, intent)
+    return _album(album, daemon.index.trips.get(album.trip_id), intent)
 
 
 @lru_cache(maxsize=4096)
-def _album(album: AlbumRow, intent: Intent) -> pb.Album:
+def _album(album: AlbumRow, trip: TripRow | None, intent: Intent) -> pb.Album:
     """Making these messages is most of the cost of a list."""
     return pb.Album(
         id=album.id,
@@ -42,11 +45,42 @@ def _album(album: AlbumRow, intent: Intent) -> pb.Album:
         confidence=1 if album.label else album.confidence,
         source="user" if album.label else "model",
         candidates=candidate_messages(intent.catalogue, json.loads(album.candidates)),
-        cover=pb.PhotoRef(id=album.cover_id, uri=album.cover_uri or "") if album.cover_id else None,
+        cover=_cover(album),
         revision=album.revision,
         stray=bool(album.stray),
         erased=album.erased,
+        title=title_of(album, intent),
+        named=bool(album.name),
+        mixed=bool(album.mixed),
+        trip_id=album.trip_id or "",
+        place=next(iter(_places(album)), None),
+        tags=album_tags(album.event, occasion_of(album), occasion_of(trip) if trip else None, intent).values(),
     )
+
+
+def trip_message(daemon: Daemon, trip: TripRow) -> pb.Trip:
+    albums, intent = daemon.index.albums.of_trip(trip.id), daemon.intent
+    return pb.Trip(
+        id=trip.id,
+        title=title_of(trip, intent),
+        named=bool(trip.name),
+        start=trip.start,
+        end=trip.end,
+        photos=trip.photos,
+        album_ids=[album.id for album in albums],
+        places=_places(trip),
+        tags=trip_tags(occasion_of(trip), intent.choices.style).values(),
+        cover=_cover(max(albums, key=lambda album: album.photos)) if albums else None,
+    )
+
+
+def _places(row: AlbumRow | TripRow) -> list[pb.Place]:
+    places = whereabouts_from(row.whereabouts).places
+    return [pb.Place(name=place.name, region=place.region, country=place.country) for place in places]
+
+
+def _cover(album: AlbumRow) -> pb.PhotoRef | None:
+    return pb.PhotoRef(id=album.cover_id, uri=album.cover_uri or "") if album.cover_id else None
 
 
 def album_by_id(daemon: Daemon, album_id: str) -> pb.Album | None:
@@ -69,12 +103,18 @@ def photo_message(daemon: Daemon, file: FileRow, album: AlbumRow | None) -> pb.P
         uri=uri_of(file.path),
         album_id=file.album_id or "",
         event=(album.event if album else None) or "",
-        tag=next(iter(from_lines(file.due)), ""),
-        taken=time_as_text(file.taken),
+        tag=next((tag for tag in from_lines(file.due) if _is_kind(tag, daemon.intent)), ""),
+        tags=from_lines(file.due),
+        taken=time_as_text(file.redated or file.taken),
         primary=bool(file.is_primary),
         analysed=daemon.index.embeddings.has(file.fingerprint),
         erased=bool(file.erased),
     )
+
+
+def _is_kind(tag: str, intent: Intent) -> bool:
+    root, _, name = tag.rpartition("|")
+    return root == intent.choices.style.tag_root and bool(intent.event_called(name))
 
 
 def explanation_message(daemon: Daemon, explained: Explained) -> pb.Explanation:

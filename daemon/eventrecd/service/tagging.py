@@ -16,7 +16,13 @@ from eventrecd.daemon import Daemon
 from eventrecd.jobs import Done, Priority
 from eventrecd.lookups import Problem
 from eventrecd.service.calls import paths_in
-from eventrecd.service.messages import album_message, candidate_messages, problem_message, progress_message
+from eventrecd.service.messages import (
+    album_message,
+    candidate_messages,
+    problem_message,
+    progress_message,
+    trip_message,
+)
 from eventrecd.store.albums import AlbumFilter, Where
 
 
@@ -42,6 +48,8 @@ async def tag(daemon: Daemon, request: pb.TagRequest) -> AsyncIterator[pb.TagRes
     previews = {album.id: album for album in step.previews}
     for album in daemon.index.albums.find(AlbumFilter(Where(ids=step.albums))):
         yield pb.TagResponse(album=album_message(daemon, previews.get(album.id, album)))
+    for trip in daemon.index.trips.find(AlbumFilter(Where(ids=step.albums))):
+        yield pb.TagResponse(trip=trip_message(daemon, trip))
     for reason, files in sorted(daemon.index.files.count_withheld(step.albums).items()):
         yield pb.TagResponse(note=f"{count(files, 'file')} got no sidecar. {reason}")
     for problem in problems + step.problems:

@@ -10,7 +10,7 @@ from eventrecd.store.database import Clause, Database, all_of, differences, one_
 from eventrecd.store.folders import folders_under
 
 _EPOCH = datetime(1970, 1, 1)
-_LABELLED_OR_UNREAD = "label IS NOT NULL OR skipped OR retractions != '' OR NOT keywords_read"
+_LABELLED_OR_UNREAD = "label IS NOT NULL OR skipped OR retractions != '' OR statements != '' OR NOT keywords_read"
 """Spelt as in the partial index, so that SQLite uses it."""
 SECONDS_TO_REMEMBER_REMOVALS = 86400
 TAUGHT_BY_ITSELF = ""
@@ -31,6 +31,11 @@ class AlbumRow(NamedTuple):
     sort_key: str = ""
     latitude: float | None = None
     distance_km: float | None = None
+    mixed: bool = False
+    fills_folder: bool = False
+    apart: int = 0
+    whereabouts: str | None = None
+    trip_id: str | None = None
     touched: float = 0
     previewed: int = 0
     judged: str | None = None
@@ -44,7 +49,10 @@ class AlbumRow(NamedTuple):
     doubt: float = 0
     cover_id: int | None = None
     cover_uri: str | None = None
+    has_best_cover: bool = False
     label: str | None = None
+    statements: str = ""
+    name: str = ""
     answer_id: str | None = None
     retractions: str = ""
     sources: str = ""
@@ -88,6 +96,23 @@ class AlbumFilter(NamedTuple):
     until: str = ""
     changed_after: int = 0
     sorts_before: str = ""
+    in_trip: bool = False
+
+    def clause(self) -> Clause:
+        clauses = [self.where.clause()] if self.where else []
+        if self.event:
+            clauses.append(Clause("event IS ?", [None if self.event == NO_EVENT else self.event]))
+        if self.since:
+            clauses.append(Clause("end >= ?", [self.since]))
+        if self.until:  # "~" sorts after whatever can follow a part of a date, and undated albums before "0"
+            clauses.append(Clause("sort_key >= '0' AND sort_key < ?", [self.until + "~"]))
+        if self.changed_after:
+            clauses.append(Clause("revision > ?", [self.changed_after]))
+        if self.sorts_before:
+            clauses.append(Clause("sort_key < ?", [self.sorts_before]))
+        if self.in_trip:
+            clauses.append(Clause("trip_id IS NOT NULL"))
+        return all_of(clauses)
 
 
 class AlbumCount(NamedTuple):
@@ -129,18 +154,7 @@ class Albums:
 
     def find(self, wanted: AlbumFilter, limit: int = -1) -> list[AlbumRow]:
         """The newest first, and the undated last."""
-        clauses = [wanted.where.clause()] if wanted.where else []
-        if wanted.event:
-            clauses.append(Clause("event IS ?", [None if wanted.event == NO_EVENT else wanted.event]))
-        if wanted.since:
-            clauses.append(Clause("end >= ?", [wanted.since]))
-        if wanted.until:  # "~" sorts after whatever can follow a part of a date, and undated albums before "0"
-            clauses.append(Clause("sort_key >= '0' AND sort_key < ?", [wanted.until + "~"]))
-        if wanted.changed_after:
-            clauses.append(Clause("revision > ?", [wanted.changed_after]))
-        if wanted.sorts_before:
-            clauses.append(Clause("sort_key < ?", [wanted.sorts_before]))
-        return self._select(all_of(clauses), f"ORDER BY sort_key DESC LIMIT {limit}")
+        return self._select(wanted.clause(), f"ORDER BY sort_key DESC LIMIT {limit}")
 
     def labelled_or_unread(self) -> list[AlbumRow]:
         """Those on which the user has had their say, and those whose keywords have changed."""
@@ -151,6 +165,13 @@ class Albums:
 
     def any_unread(self) -> bool:
         return bool(self._db.rows(f"SELECT 1 FROM albums WHERE ({_LABELLED_OR_UNREAD}) AND NOT keywords_read LIMIT 1"))
+
+    def undescribed(self) -> list[AlbumRow]:
+        return self._select(Clause("whereabouts IS NULL"))
+
+    def of_trip(self, trip_id: str) -> list[AlbumRow]:
+        """In time order, and the undated first."""
+        return self._select(Clause("trip_id = ?", [trip_id]), "ORDER BY sort_key")
 
     def in_folder(self, folder_id: int) -> list[str]:
         return self._db.column("SELECT album_id FROM album_folders WHERE folder_id = ?", folder_id)
@@ -167,6 +188,11 @@ class Albums:
     def ids_without_verdict(self, where: Where) -> list[str]:
         return self._ids(Clause("judged IS NULL OR judged = ?", [TAUGHT_BY_ITSELF]), where.clause())
 
+    def ids_regrouped(self) -> list[str]:
+        """Those that have changed since they were judged or tagged, as they do when a home is found elsewhere."""
+        tagged = "EXISTS (SELECT 1 FROM files WHERE album_id = albums.id AND +stamp_id IS NOT NULL)"
+        return self._ids(Clause(f"judged IS NULL AND NOT previewed AND (method IS NOT NULL OR {tagged})"))
+
     def ids_unsettled(self, where: Where) -> list[str]:
         return self._ids(Clause("judged IS NULL OR NOT settled"), where.clause())
 
@@ -175,6 +201,9 @@ class Albums:
 
     def ids_unreconciled(self, key: str) -> list[str]:
         return self._ids(Clause("reconciled IS NOT ?", [key]))
+
+    def ids_without_best_cover(self) -> list[str]:
+        return self._ids(Clause("NOT (has_best_cover OR stray OR previewed) AND judged IS NOT NULL"))
 
     def ids_erased(self, where: Where | None) -> list[str]:
         return sorted(self._ids(Clause("erased AND NOT skipped"), *([where.clause()] if where else [])))
@@ -208,7 +237,8 @@ class Albums:
         within = where.clause() if where else Clause("1")
         rows = self._db.rows(
             "SELECT id, label, erased, doubt, vector FROM albums JOIN centres ON album_id = id WHERE backbone = ? "
-            f"AND NOT skipped AND (label IS NOT NULL OR NOT stray AND ({within.sql}))",
+            "AND NOT skipped AND (label IS NOT NULL OR NOT (stray OR mixed AND trip_id IS NOT NULL) "
+            f"AND ({within.sql}))",
             backbone,
             *within.values,
         )
@@ -236,6 +266,9 @@ class Albums:
     def note_new_keywords(self, album_id: str | None, previewed: int = 0) -> None:
         sql = "UPDATE albums SET keywords_read = 0, previewed = max(previewed, ?) WHERE id = ?"
         self._db.execute(sql, [previewed, album_id])
+
+    def forget_whereabouts(self) -> None:
+        self._db.execute("UPDATE albums SET whereabouts = NULL WHERE latitude IS NOT NULL")
 
     def note_new_events(self) -> None:
         """Any keyword may now name another event."""

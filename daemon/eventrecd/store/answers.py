@@ -68,7 +68,7 @@ def answer_from_json(fields: Any) -> tuple[Answer, Subject]:
             values |= _order_from_id(values["id"])
         answer = Answer(**{name: values.pop(name) for name in Answer._fields if name in values}).checked()
         subject = Subject(**values)
-        texts = (subject.album_id, subject.given, subject.start, subject.end, *subject.folder_uris, *subject.copy_uris)
+        texts = (subject.album_id, subject.given, subject.start, subject.end, subject.title, *subject.other_album_ids)
         "".join(texts).encode()  # fails unless all are text
         for uri in (*subject.folder_uris, *subject.copy_uris):
             path_of(uri)

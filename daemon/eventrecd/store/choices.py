@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from eventrec.files import write_whole
+from eventrec.recognition.catalogue import load_catalogue
 from eventrecd.intent.answers import LAST_ORDER
-from eventrecd.intent.choices import Choices, EventChoice
+from eventrecd.intent.choices import Choices, EventChoice, Style
 from eventrecd.store.documents import BadDocument, document_bytes, read_document
 
 FILE = "choices.json"
@@ -19,6 +20,7 @@ def load_choices(data: Path) -> Choices:
         if stored.pop("format") == 1:
             stored = _from_format_1(stored)
         stored["events"] = events_from_json(stored["events"])
+        stored["style"] = Style(**stored.get("style", {}))
         return Choices(**stored)
     except FileNotFoundError:
         return Choices(_new_installation())
@@ -29,7 +31,7 @@ def load_choices(data: Path) -> Choices:
 def save_choices(data: Path, choices: Choices) -> None:
     content = {field.name: getattr(choices, field.name) for field in fields(choices)}
     events = {event_id: choice._asdict() for event_id, choice in choices.events.items()}
-    write_whole(data / FILE, document_bytes(**content | {"events": events}))
+    write_whole(data / FILE, document_bytes(**content | {"events": events, "style": choices.style._asdict()}))
 
 
 def events_from_json(events: object) -> dict[str, EventChoice]:
@@ -38,8 +40,9 @@ def events_from_json(events: object) -> dict[str, EventChoice]:
         raise ValueError('"events" is not a table of events by id')
     choices = {}
     for event_id, given in events.items():
-        # Format 1 has no orders. Its names are later than the built-in ones, and earlier than all others.
-        defaults = {"descriptions": [], "disabled": False, "named": 1, "removed": False}
+        # Format 1 has no orders. A chosen name is later than the built-in one, and earlier than any other.
+        is_renamed = isinstance(given, dict) and given.get("name") != load_catalogue().names.get(event_id)
+        defaults = {"descriptions": [], "disabled": False, "named": int(is_renamed), "removed": False}
         match defaults | (given if isinstance(given, dict) else {}):
             case {
                 "name": str(name),

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from eventrec.batches import batched
-from eventrecd.store.database import VALUES_PER_QUERY, Database, placeholders
+from eventrecd.store.database import VALUES_PER_QUERY, Database, one_of, placeholders
 
 Vectors = dict[bytes, bytes]
 """Stored embeddings by fingerprint."""
@@ -39,6 +39,11 @@ class Embeddings:
         """Ids and vectors, in the order in which they were stored."""
         sql = "SELECT id, vector FROM embeddings WHERE id > ? AND +backbone = ? ORDER BY id LIMIT ?"
         return self._db.rows(sql, embedding_id, backbone, limit)
+
+    def ids_in(self, backbone: str, album_ids: Iterable[str]) -> list[int]:
+        among = one_of("album_id", album_ids)
+        sql = f"SELECT embeddings.id FROM files CROSS JOIN embeddings USING (fingerprint) WHERE {among.sql}"
+        return self._db.column(f"{sql} AND is_primary AND backbone = ?", *among.values, backbone)
 
     def shots_with(self, embedding_id: int) -> list[EmbeddedShot]:
         rows = self._db.rows(

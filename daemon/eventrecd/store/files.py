@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from eventrec.batches import batched
@@ -53,6 +53,7 @@ class FileRow(NamedTuple):
     latitude: float | None = None
     longitude: float | None = None
     camera: str = ""
+    redated: float | None = None
     keywords: str = ""
     album_id: str | None = None
     position: int | None = None
@@ -104,10 +105,41 @@ class Files:
         where = "scope = ? AND files.problem IS NULL ORDER BY path, name"
         return self._select(FileRow, where, os.fsencode(scope), folders_first=True)
 
-    def of_album(self, album_id: str, start: int = 0, count: int = -1) -> list[FileRow]:
+    def usable_in_period(self, scope: str, start: float, end: float) -> list[FileRow]:
+        """With the undated ones."""
+        usable, name = "scope = ? AND files.problem IS NULL", os.fsencode(scope)
+        dated = self._select(FileRow, f"{usable} AND taken >= ? AND taken < ?", name, start, end, folders_first=True)
+        undated = self._select(FileRow, f"{usable} AND taken IS NULL", name, folders_first=True)
+        return sorted(dated + undated, key=lambda file: (os.fsencode(file.folder), os.fsencode(file.name)))
+
+    def count_in_scope(self, scope: str) -> tuple[int, int]:
+        """All its files, and those whose neighbours have corrected their dates."""
+        sql = "SELECT count(*) FROM folders CROSS JOIN files ON folder_id = folders.id WHERE scope = ?"
+        name = os.fsencode(scope)
+        return self._db.value(sql, name), self._db.value(f"{sql} AND redated IS NOT NULL", name)
+
+    def places_of(self, album_id: str) -> list[Capture]:
+        sql = "SELECT coalesce(redated, taken), NULL, latitude, longitude FROM files WHERE album_id = ? AND is_primary"
+        return [Capture(*row) for row in self._db.rows(f"{sql} AND latitude IS NOT NULL", album_id)]
+
+    def taken_off(self) -> list[FileRow]:
+        """Those from which the user has taken the album's tag, in a host. The number is that of Erased.TAKEN_OFF."""
+        return self._select(FileRow, "erased = 3 AND NOT files.previewed ORDER BY album_id")
+
+    def of_album(self, album_id: str) -> list[FileRow]:
         """In the order in which they were taken."""
-        where = "album_id = ? ORDER BY position, files.id LIMIT ? OFFSET ?"
-        return self._select(FileRow, where, album_id, count, start)
+        return self._select(FileRow, "album_id = ? ORDER BY position, files.id", album_id)
+
+    def of_albums(self, album_ids: Sequence[str], start: int = 0, count: int = -1) -> list[FileRow]:
+        """Those of several albums are interleaved by their times."""
+        among, order = one_of("album_id", album_ids), "position" if len(album_ids) == 1 else "coalesce(redated, taken)"
+        page = f"SELECT id FROM files WHERE {among.sql} ORDER BY {order}, id LIMIT ? OFFSET ?"
+        return self._select(FileRow, f"files.id IN ({page}) ORDER BY {order}, files.id", *among.values, count, start)
+
+    def picture_of_shot(self, file: FileRow) -> bytes:
+        """The fingerprint of the file that stands for this one's shot."""
+        sql = "SELECT fingerprint FROM files WHERE album_id = ? AND position = ? AND is_primary"
+        return bytes(self._db.value(sql, file.album_id, file.position) or file.as_shot().fingerprint)
 
     def shots_of(self, album_id: str) -> list[ShotRow]:
         """In the order in which they were taken."""
@@ -209,6 +241,9 @@ class Files:
         for sql in (
             "UPDATE files SET previewed = 0 WHERE previewed AND folder_id IN ({})",
             "UPDATE folders SET previewed = 0 WHERE previewed AND id IN ({})",
+            # Their places now count towards the homes, by which they were grouped only for the preview.
+            "UPDATE folders SET regroup = 1, changed_from = -9e999, changed_to = 9e999 "
+            "WHERE id IN (SELECT folder_id FROM visits WHERE previewed AND folder_id IN ({}))",
             "UPDATE albums SET previewed = 0, keywords_read = 0 WHERE previewed "
             "AND id IN (SELECT album_id FROM album_folders WHERE folder_id IN ({}))",
         ):
@@ -219,6 +254,10 @@ class Files:
         for table, key in (("files", "album_id"), ("albums", "id")):
             sql = f"UPDATE {table} SET previewed = 0 WHERE {key} = ? AND +previewed > 0 AND +previewed < ?"
             self._db.execute(sql, [album_id, before])
+
+    def is_only_previewed(self, folder_ids: Iterable[int]) -> bool:
+        among = one_of("folder_id", folder_ids)
+        return not self._db.rows(f"SELECT 1 FROM files WHERE {among.sql} AND NOT previewed LIMIT 1", *among.values)
 
     def note_undo(self, paths: Iterable[str], file_ids: Iterable[int]) -> None:
         """Hosts are to show no tag. After a kill, our removals must not pass for another program's."""

@@ -1,10 +1,14 @@
 """The index's folders."""
 
+import math
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from eventrecd.store.database import Clause, Database
+
+UNREACHED = b"\0"
+"""In place of the digest of a folder in which a photo could not be had. It is read and grouped again."""
 
 
 class FolderRow(NamedTuple):
@@ -47,11 +51,22 @@ class Folders:
     def set_digest(self, folder_id: int, digest: bytes | None) -> None:
         self._db.update("folders", folder_id, {"digest": digest})
 
-    def note_change(self, folder_id: int, previewed: int = 0) -> None:
-        """Its photos are to be grouped again."""
+    def note_change(self, folder_id: int, previewed: int = 0, times: Collection[float | None] = (None,)) -> None:
+        """Its photos of these times are to be grouped again. Without a time, any of them may be affected."""
+        known = [time for time in times if time is not None]
+        first, last = (min(known), max(known)) if len(known) == len(times) else (-math.inf, math.inf)
         self._db.execute(
-            "UPDATE folders SET regroup = 1, previewed = max(previewed, ?) WHERE id = ?", [previewed, folder_id]
+            "UPDATE folders SET regroup = 1, previewed = max(previewed, ?1), "
+            "changed_from = min(coalesce(changed_from, ?2), ?2), changed_to = max(coalesce(changed_to, ?3), ?3) "
+            "WHERE id = ?4",
+            [previewed, first, last, folder_id],
         )
+
+    def changed_periods(self, scope: str | None = None) -> dict[int, tuple[float, float]]:
+        """By folder id, the times of the first and the last photo that has changed since grouping."""
+        within = Clause("1") if scope is None else Clause("scope = ?", [os.fsencode(scope)])
+        sql = f"SELECT id, changed_from, changed_to FROM folders WHERE regroup AND {within.sql}"
+        return {folder_id: (first, last) for folder_id, first, last in self._db.rows(sql, *within.values)}
 
     def any_changed(self) -> bool:
         return bool(self._db.rows("SELECT 1 FROM folders WHERE regroup LIMIT 1"))
@@ -73,7 +88,8 @@ class Folders:
             "AND NOT EXISTS (SELECT 1 FROM files WHERE folder_id = ?1)",
             [folder_id],
         )
-        self._db.execute("UPDATE folders SET regroup = 0, previewed = 0 WHERE id = ? AND regroup", [folder_id])
+        done = "regroup = 0, previewed = 0, changed_from = NULL, changed_to = NULL"
+        self._db.execute(f"UPDATE folders SET {done} WHERE id = ? AND regroup", [folder_id])
 
     def _select(self, where: Clause) -> list[FolderRow]:
         rows = self._db.rows(f"SELECT id, path, digest, mount, problem FROM folders WHERE {where.sql}", *where.values)

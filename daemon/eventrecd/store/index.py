@@ -10,6 +10,7 @@ from eventrecd.store.embeddings import Embeddings
 from eventrecd.store.files import Files
 from eventrecd.store.folders import Folders
 from eventrecd.store.stamps import Stamps
+from eventrecd.store.trips import Trips, Visits
 
 
 class Index:
@@ -20,6 +21,8 @@ class Index:
         self.albums = Albums(self._db)
         self.embeddings = Embeddings(self._db)
         self.stamps = Stamps(self._db)
+        self.trips = Trips(self._db)
+        self.visits = Visits(self._db)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -1,11 +1,11 @@
-"""Finds the files to which the user's splits and joins apply."""
+"""Finds the files to which the user's splits, joins and moves apply."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from eventrec.uris import uri_of
-from eventrecd.intent.answers import JOIN, SPLIT, Subject
+from eventrecd.intent.answers import CORRECTIONS, JOIN, MOVE, MOVE_TARGET, Answer, Subject
 from eventrecd.intent.provenance import provenance_of
 from eventrecd.intent.snapshot import Intent
 from eventrecd.store.answers import SubjectOf
@@ -15,37 +15,52 @@ from eventrecd.store.index import Index
 
 class Correction(NamedTuple):
     file_ids: tuple[int, ...]
-    """One at which an album starts, or two that share an album."""
+    """One at which an album starts, two that share an album, or those of a move."""
     scopes: frozenset[str]
+    order: int
+    is_move: bool
+    target: int | None
+    """For a move, the file whose album the others join, if any."""
 
 
 def corrections_in_force(index: Index, intent: Intent, subject_of: SubjectOf) -> list[Correction]:
     """From old to new. Each file that gains or loses one has its folder grouped again."""
-    former = {file.id: file for file in index.files.with_corrections()}
-    last_anchors = defaultdict(list)
-    for file in former.values():
-        for answer_id in file.corrections.split():
-            last_anchors[answer_id].append(file)
-    corrections, files = [], dict(former)
+    files = {file.id: file for file in index.files.with_corrections()}
+    former = defaultdict(list)
+    for file in files.values():
+        for answer in intent.answers_with_ids(file.corrections):
+            former[answer.id].append((file, answer.kind))
+    corrections = []
     answer_ids: dict[int, list[str]] = defaultdict(list)
-    for answer in intent.answers_in_order:
-        if answer.kind in (SPLIT, JOIN) and not answer.retracted and (subject := subject_of(answer.id)):
-            sides = [subject.photos, subject.joined] if answer.kind == JOIN else [subject.photos]
-            anchors = [anchor for side in sides if (anchor := _first_present(index, side, subject))]
-            if len(anchors) < len(sides):  # the photos may have been saved again, which their sidecars have survived
-                anchors = last_anchors[answer.id] or _carriers(index, answer.id)
-            if len(anchors) == len(sides):
-                scopes = frozenset(index.folders.scope_of(anchor.folder_id) for anchor in anchors)
-                corrections.append(Correction(tuple(anchor.id for anchor in anchors), scopes))
-                for anchor in anchors:
-                    files[anchor.id] = anchor
-                    answer_ids[anchor.id].append(answer.id)
+    for answer in intent.standing_answers:
+        if answer.kind in CORRECTIONS and (subject := subject_of(answer.id)):
+            # Photos that were saved again have new fingerprints, but their sidecars have survived.
+            anchors = _anchors(index, answer, subject) or former[answer.id] or _carriers(index, answer)
+            has_target = answer.kind != MOVE or not subject.joined or any(kind == MOVE_TARGET for _, kind in anchors)
+            if has_target and len(anchors) >= 1 + bool(subject.joined):
+                scopes = frozenset(index.folders.scope_of(file.folder_id) for file, _ in anchors)
+                target = next((file.id for file, kind in anchors if kind == MOVE_TARGET), None)
+                file_ids = tuple(file.id for file, _ in anchors)[: 2 if answer.kind == JOIN else None]
+                corrections.append(Correction(file_ids, scopes, answer.order, answer.kind == MOVE, target))
+                for file, kind in anchors:
+                    files[file.id] = file
+                    answer_ids[file.id].append(f"@{answer.id}" if kind == MOVE_TARGET else answer.id)
     with index.transaction():
         for file in files.values():
             if (text := " ".join(answer_ids[file.id])) != file.corrections:
                 index.files.save(file, file._replace(corrections=text))
                 index.folders.note_change(file.folder_id)
     return corrections
+
+
+def _anchors(index: Index, answer: Answer, subject: Subject) -> list[tuple[FileRow, str]]:
+    """The files at which it applies, each with its kind there. Nothing if one side has no photo left."""
+    sides = [[photo] for photo in subject.photos] if answer.kind == MOVE else [list(subject.photos)]
+    anchors = [(file, answer.kind) for side in sides if (file := _first_present(index, side, subject))]
+    if anchors and subject.joined:
+        other = _first_present(index, subject.joined, subject)
+        return [*anchors, (other, MOVE_TARGET if answer.kind == MOVE else answer.kind)] if other else []
+    return anchors
 
 
 def scopes_linked_to(scope: str, corrections: Sequence[Correction]) -> set[str]:
@@ -65,7 +80,8 @@ def _first_present(index: Index, fingerprints: Sequence[str], subject: Subject) 
     return None
 
 
-def _carriers(index: Index, answer_id: str) -> list[FileRow]:
+def _carriers(index: Index, answer: Answer) -> list[tuple[FileRow, str]]:
     stamps = index.stamps.all().items()
-    carrying = [key for key, stamp in stamps if any(each.id == answer_id for each in provenance_of(stamp).answers)]
-    return index.files.carrying(carrying)
+    kinds = {key: each.kind for key, stamp in stamps for each in provenance_of(stamp).answers if each.id == answer.id}
+    carriers = [(file, kinds[file.stamp_id or 0]) for file in index.files.carrying(kinds)]
+    return carriers if answer.kind in (MOVE, JOIN) else carriers[:1]

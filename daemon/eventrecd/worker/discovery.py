@@ -1,21 +1,26 @@
 """Finds what the sidecars know of the user's word, and this installation does not."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import groupby
 
 from eventrec.uris import uri_of
+from eventrec.xmp.record import Stamp
+from eventrecd.digests import digest
 from eventrecd.intent.adoption import choices_with, unknown_answers
-from eventrecd.intent.answers import JOIN, SPLIT, Answer, Subject
-from eventrecd.intent.provenance import provenance_of
+from eventrecd.intent.answers import CORRECTIONS, JOIN, MOVE, MOVE_TARGET, NAME, STATEMENTS, TRIP_NAME, Answer, Subject
+from eventrecd.intent.provenance import Role, provenance_of, tags_by_role
 from eventrecd.intent.snapshot import Intent
 from eventrecd.jobs import UnknownStatements
 from eventrecd.store.albums import AlbumRow
 from eventrecd.store.files import FileRow
 from eventrecd.store.index import Index
 from eventrecd.worker.labels import with_outcome
+
+_DATE_IN_NAME_TAG = re.compile(r"^\d{4}-\d\d(-\d\d)? ")
 
 
 def require_known_statements(index: Index, intent: Intent) -> None:
@@ -28,14 +33,15 @@ def require_known_statements(index: Index, intent: Intent) -> None:
         and index.stamps.in_use(stamp_id)
     ]
     unknown = (answer for stamp in telling for answer in unknown_answers(stamp, intent))
+    unknown = (answer._replace(kind=MOVE) if answer.kind == MOVE_TARGET else answer for answer in unknown)
     latest = {answer.id: answer for answer in sorted(unknown, key=lambda answer: answer.revised)}
     carriers = defaultdict(set)
     for stamp_id, stamp in stamps.items() if latest else ():
         for answer in provenance_of(stamp).answers:
             carriers[answer.id].add(stamp_id)
     answers = [(each, subject) for each in latest.values() if (subject := _subject(index, each, carriers[each.id]))]
-    # Splits and joins go first, since they make the albums that the labels are about.
-    answers = [each for each in answers if each[0].kind in (SPLIT, JOIN)] or answers
+    # Corrections go first, since they make the albums that the labels are about.
+    answers = [each for each in answers if each[0].kind in CORRECTIONS] or answers or list(_taken_off(index, intent))
     if answers or choices_with(choices, telling) != choices:
         raise UnknownStatements(telling, answers)
 
@@ -56,17 +62,15 @@ def as_if_adopted(index: Index, intent: Intent, albums: Iterable[AlbumRow]) -> l
 
 def _subject(index: Index, answer: Answer, stamp_ids: set[int]) -> Subject | None:
     files = [file for file in index.files.carrying(stamp_ids) if file.fingerprint]
-    if answer.kind == JOIN:
-        others = [file for file in files if file.fingerprint != files[0].fingerprint]
-        joined = _subject_of(answer, others[:1]).photos
-        return (
-            _subject_of(answer, files)._replace(photos=_subject_of(answer, files[:1]).photos, joined=joined)
-            if others
-            else None
-        )
-    if answer.kind == SPLIT or not files:
-        return _subject_of(answer, files[:1]) if files else None
-    # The label is about the album in which no photo says otherwise. Its copies elsewhere carry it too.
+    if not files:
+        return None
+    if answer.kind in CORRECTIONS:
+        return _correction_subject(index, answer, files)
+    if answer.kind in STATEMENTS and answer.kind != NAME:
+        first, *others = dict.fromkeys(file.album_id or "" for file in files)
+        title = _title_in(index.stamps.get(files[0].stamp_id), answer)
+        return _subject_of(answer, files)._replace(album_id=first, other_album_ids=tuple(others), title=title)
+    # It is about the album in which no photo says otherwise. Its copies elsewhere carry it too.
     albums = []
     for album_id, of_album in groupby(files, lambda file: file.album_id):
         album, carrying = index.albums.get(album_id), list(of_album)
@@ -78,7 +82,43 @@ def _subject(index: Index, answer: Answer, stamp_ids: set[int]) -> Subject | Non
     _, album, carrying = max(albums, key=lambda each: (each[0], each[1].id))
     subject = _subject_of(answer, index.files.of_album(album.id) if answer.retracted else carrying)
     copy_uris = tuple(uri for uri in copies if uri not in subject.folder_uris)
-    return subject._replace(album_id=album.id, start=album.start, end=album.end, copy_uris=copy_uris)
+    title = _title_in(index.stamps.get(carrying[0].stamp_id), answer)
+    return subject._replace(album_id=album.id, start=album.start, end=album.end, copy_uris=copy_uris, title=title)
+
+
+def _correction_subject(index: Index, answer: Answer, files: list[FileRow]) -> Subject | None:
+    """None for a join or a move whose other side this installation does not know."""
+    shots = [file for file in files if file.is_primary] or files
+    if answer.kind == MOVE:
+        target = answer._replace(kind=MOVE_TARGET)
+        stamps = {file.id: index.stamps.get(file.stamp_id) for file in shots}
+        others = [file for file in shots if (stamp := stamps[file.id]) and target in provenance_of(stamp).answers]
+        own = [file for file in shots if file not in others]
+    else:
+        own = shots[:1]
+        others = [file for file in shots if answer.kind == JOIN and file.fingerprint != own[0].fingerprint]
+    if not own or ((answer.kind == JOIN or answer.event) and not others):
+        return None
+    photos, joined = _subject_of(answer, own).photos, _subject_of(answer, others[:1]).photos
+    return _subject_of(answer, files)._replace(photos=photos, joined=joined)
+
+
+def _title_in(stamp: Stamp | None, answer: Answer) -> str:
+    """A name is carried only by its tag, so that the record holds none of the user's text."""
+    role = {NAME: Role.NAME, TRIP_NAME: Role.TRIP_NAME}.get(answer.kind, "")
+    return _DATE_IN_NAME_TAG.sub("", tags_by_role(stamp).get(role, "").rpartition("|")[2]) if answer.event else ""
+
+
+def _taken_off(index: Index, intent: Intent) -> Iterator[tuple[Answer, Subject]]:
+    """Taking the tag off some of an album's photos moves them out of it. Taking it off most is a question instead."""
+    for album_id, of_album in groupby(index.files.taken_off(), lambda file: file.album_id):
+        album, positions = index.albums.get(album_id), {file.position for file in of_album}
+        if album and not album.apart and 2 * len(positions) < album.photos:
+            shots = [file for file in index.files.of_album(album.id) if file.is_primary and file.position in positions]
+            order, now = intent.order + 1, datetime.now(UTC).isoformat(timespec="seconds")
+            answer = Answer(f"off-{digest(album.id, order).hex()}", MOVE, "", order, order)
+            if shots:
+                yield answer, _subject_of(answer, shots)._replace(album_id=album.id, given=now)
 
 
 def _subject_of(answer: Answer, files: list[FileRow]) -> Subject:

@@ -13,6 +13,7 @@ from eventrec.vision.backbones import PHOTOS_PER_PASS
 from eventrec.vision.pixels import as_pixels
 from eventrecd.store.embeddings import Vectors
 from eventrecd.store.files import ShotRow
+from eventrecd.store.folders import UNREACHED
 from eventrecd.store.index import Index
 from eventrecd.worker.file_tasks import read_pixels
 from eventrecd.worker.models import Models
@@ -49,7 +50,7 @@ class Embedder:
         try:
             for shot, result in self.run_network([shot for key, shot in distinct.items() if key not in vectors]):
                 if not _is_unchanged(shot):  # moved, rewritten or unplugged since the scan: no fault of the file's
-                    index.folders.set_digest(shot.folder_id, None)
+                    index.folders.set_digest(shot.folder_id, UNREACHED)
                 elif isinstance(result, Failure):
                     with index.transaction():
                         index.files.set_problem(shot.id, readable(result.reason), retry=result.temporary)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from eventrec.errors import SidecarError
 from eventrec.photos.capture import Capture
@@ -11,6 +11,9 @@ from eventrec.vision.backbones import Backbone
 from eventrec.xmp.naming import Plan
 from eventrec.xmp.record import Stamp
 from eventrecd.digests import digest
+
+if TYPE_CHECKING:
+    from eventrec.sharing.quality import Quality
 
 
 class FileVersion(NamedTuple):
@@ -26,7 +29,7 @@ class Reading(NamedTuple):
     capture: Capture
     keywords: tuple[str, ...]
     stamp: Stamp | None = None
-    erased: bool = False
+    erased: tuple[str, ...] = ()
     outdated: bool = False
     sidecar_problem: str | None = None
 
@@ -67,7 +70,7 @@ def read_file(path: str, plan: Plan) -> Reading:
     return reading._replace(
         keywords=tuple(dict.fromkeys((*facts.keywords, *seen.keywords))),
         stamp=seen.stamp,
-        erased=bool(seen.erased),
+        erased=seen.erased,
         outdated=seen.outdated or bool(seen.stamp and not seen.stamp.provenance),
     )
 
@@ -76,6 +79,18 @@ def read_pixels(path: str, backbone: Backbone) -> bytes:
     from eventrec.vision.pixels import load_pixel_bytes
 
     return load_pixel_bytes(path, backbone)
+
+
+def read_quality(path: str) -> "Quality":
+    from eventrec.sharing.quality import quality_of
+
+    return quality_of(path)
+
+
+def read_rating(path: str, sidecars: Iterable[str]) -> int:
+    from eventrec.sharing.ratings import rating_of
+
+    return rating_of(path, [os.path.join(os.path.dirname(path), name) for name in sidecars])
 
 
 def edit_sidecars(path: str, plan: Plan, stamp: Stamp | None, expected: FileVersion | None = None) -> Edited | Reread:

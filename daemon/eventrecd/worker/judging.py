@@ -99,16 +99,17 @@ class Judge:
         album = sample.album
         recogniser = self._recogniser(self._method_for(album))
         verdict = recogniser.judge(sample.evidence(sample.shots[:size]), self._previous_guess(album))
-        # Stray photos get no tag whatever they show, so one look at them is enough.
-        return replace(verdict, settled=True) if album.stray or size == sample.total else verdict
+        # Stray and mixed photos get no kind whatever they show, so one look at them is enough.
+        return replace(verdict, settled=True) if album.stray or album.mixed or size == sample.total else verdict
 
     def _previous_guess(self, album: AlbumRow) -> str | None:
         """It stays unless the verdict changes clearly. After a lost index, the sidecars still know it."""
         if album.method:
             return album.guess if album.judged_by == self._judged_by(album) else None
-        first, *others = map(self._index.stamps.get, self._index.files.shots_by_stamp(album.id))
-        found = provenance_of(first) if first and first.tags and not others else None
-        return found.event if found and self._intent.owns(found) and not found.label else None
+        stamps = list(map(self._index.stamps.get, self._index.files.shots_by_stamp(album.id)))
+        found = [provenance_of(stamp) for stamp in stamps if stamp]
+        events = {each.event if self._intent.owns(each) and not each.label else None for each in found}
+        return events.pop() if len(events) == 1 and len(found) == len(stamps) else None
 
     def _store(self, sample: AlbumSample, verdict: Verdict | None) -> None:
         old, method = sample.album, self._method_for(sample.album)
@@ -124,9 +125,9 @@ class Judge:
                 confidence=round(float(verdict.confidence), 4),
                 candidates=json.dumps([(event, round(float(chance), 4)) for event, chance in verdict.candidates]),
                 doubt=float(verdict.doubt),
-                cover_id=cover.id,
-                cover_uri=uri_of(cover.path),
             )
+            if not (old.has_best_cover and old.guess == verdict.event):
+                album = album._replace(cover_id=cover.id, cover_uri=uri_of(cover.path), has_best_cover=False)
             centre = unit(sample.evidence(sample.seen()[:_PHOTOS_PER_CENTRE]).embeddings).mean(axis=0)
             self._index.albums.set_centre(old.id, self._embedder.backbone, to_blob(centre))
         if self._dry_run and (method != (old.method or DEFAULT_METHOD) or (old.judged and not old.previewed)):

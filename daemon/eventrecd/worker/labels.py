@@ -7,7 +7,7 @@ from functools import cache
 from eventrec.recognition.catalogue import NO_EVENT
 from eventrec.settings import Settings
 from eventrecd.digests import digest
-from eventrecd.intent.answers import KEYWORD, LABEL, SKIP, Answer
+from eventrecd.intent.answers import CORRECTIONS, KEYWORD, LABEL, NAME, SKIP, STATEMENTS, Answer
 from eventrecd.intent.snapshot import Intent
 from eventrecd.store.albums import TAUGHT_BY_ITSELF, AlbumRow
 from eventrecd.store.answers import SubjectOf
@@ -26,7 +26,7 @@ class Labeller:
 
     def label_albums(self) -> None:
         index, intent = self._index, self._intent
-        events_key = digest(intent.choices.tag_root, intent.catalogue.events).hex()
+        events_key = digest(intent.choices.style, intent.catalogue.events).hex()
         if index.checkpoint("keywords") != events_key:
             with index.transaction():
                 index.albums.note_new_events()
@@ -45,13 +45,16 @@ class Labeller:
         matcher = Matcher(self._index, self._embedder)
         placings: dict[str, list[tuple[Answer, Placed]]] = defaultdict(list)
         for answer in reversed(self._intent.answers_in_order):
-            if answer.kind in (LABEL, SKIP, KEYWORD) and (subject := self._subject_of(answer.id)):
+            if answer.kind not in CORRECTIONS and (subject := self._subject_of(answer.id)):
                 for placed in matcher.albums_of(answer, subject):
                     placings[placed.album.id].insert(0, (answer, placed))
         return placings
 
     def _label(self, old: AlbumRow, placings: Placings) -> None:
-        answer, placed = _label_in_force(placings, self._intent)
+        answer, name = (_in_force(kind, placings, self._intent) for kind in (LABEL, NAME))
+        named = self._subject_of(name.id) if name else None
+        statements = [each for each, _ in placings if each.kind in STATEMENTS and each.kind != NAME]
+        statements = [each for each in (*statements, name) if each and not each.retracted]
         retracted = [each for each, _ in placings if each.retracted and each.kind != SKIP]
         by_keywords = old.keyword_label if old.keywords_read else self._label_by_keywords(old)
         is_refused = any(each.kind == KEYWORD and each.event == by_keywords for each in retracted)
@@ -60,6 +63,8 @@ class Labeller:
             answer_id=answer.id if answer else None,
             retractions=" ".join(each.id for each in retracted),
             sources=" ".join(self._sources(old, answer.event)) if answer else "",
+            statements=" ".join(each.id for each in statements),
+            name=named.title if named else "",
             keyword_label=by_keywords,
             keywords_read=True,
             skipped=any(each.kind == SKIP and not each.retracted for each, _ in placings),
@@ -67,8 +72,10 @@ class Labeller:
         if old.label and old.judged and not album.label:
             album = album._replace(judged=TAUGHT_BY_ITSELF, judged_by=None)
         save_album(self._index, old, album, self._intent)
-        if answer and placed and placed.in_place and answer.id != old.answer_id:  # an answer also asks for the tags
-            self._index.files.end_preview_of(album.id, before=answer.order)
+        known = {old.answer_id, *old.statements.split()}
+        for each, placed in placings:
+            if (each == answer or each in statements) and placed.in_place and each.id not in known:
+                self._index.files.end_preview_of(album.id, before=each.order)  # it also asks for the tags
 
     def _sources(self, album: AlbumRow, event: str) -> list[str]:
         """Where a collection, such as a folder of favourites, has its copies from. Its label says nothing of those."""
@@ -89,13 +96,13 @@ class Labeller:
         return common[0] if len(common) == 1 else None
 
     def _read_keywords(self, lines: str) -> set[str]:
-        roots = {self._intent.choices.tag_root, Settings().tag_root}
+        roots = {self._intent.choices.style.tag_root, Settings().tag_root}
         return self._intent.catalogue.events_named_by(own_keywords(lines.split("\n"), roots))
 
 
 def with_outcome(album: AlbumRow, intent: Intent) -> AlbumRow:
     """With the event and tag that follow from its label and guess."""
-    event = album.label or (None if album.stray else album.guess)
+    event = album.label or (None if album.stray or album.mixed else album.guess)
     tag = intent.tag_of(event)
     return album._replace(event=event if tag else None, tag=tag)
 
@@ -103,7 +110,7 @@ def with_outcome(album: AlbumRow, intent: Intent) -> AlbumRow:
 def save_album(index: Index, old: AlbumRow, new: AlbumRow, intent: Intent) -> None:
     """Store a new label or verdict, and what follows from it. Call it in a transaction."""
     new = with_outcome(new, intent)
-    if (new.tag, new.label, new.answer_id) != (old.tag, old.label, old.answer_id):
+    if (new.tag, new.label, new.answer_id, new.statements) != (old.tag, old.label, old.answer_id, old.statements):
         new = new._replace(revision=index.albums.next_revision())
     index.albums.save(old, new)
 
@@ -118,8 +125,8 @@ def own_keywords(keywords: list[str], roots: set[str]) -> list[str]:
     return [keyword for keyword in keywords if keyword not in ours and keyword not in derived]
 
 
-def _label_in_force(placings: Placings, intent: Intent) -> tuple[Answer, Placed] | tuple[None, None]:
+def _in_force(kind: str, placings: Placings, intent: Intent) -> Answer | None:
     """The latest, unless it was given for a small part of what has since become this album."""
-    labels = [(answer, placed) for answer, placed in placings if answer.kind == LABEL and intent.holds(answer)]
-    most = max((placed.photos for _, placed in labels), default=0)
-    return next((each for each in reversed(labels) if 2 * each[1].photos > most), (None, None))
+    answers = [(answer, placed) for answer, placed in placings if answer.kind == kind and intent.holds(answer)]
+    most = max((placed.photos for _, placed in answers), default=0)
+    return next((answer for answer, placed in reversed(answers) if 2 * placed.photos > most), None)

@@ -24,6 +24,7 @@ from eventrecd.store.answers import AnswerFiles
 from eventrecd.store.database import DatabaseError, is_damage
 from eventrecd.store.index import Index
 from eventrecd.worker import queries
+from eventrecd.worker.best import BestPhotos
 from eventrecd.worker.embedding import Embedder
 from eventrecd.worker.models import Models
 from eventrecd.worker.pipeline import Pipeline
@@ -109,7 +110,9 @@ class Worker:
             case jobs.Questions():
                 return queries.questions(job, index, embedder, trainer)
             case jobs.Search():
-                return self._searcher.search(job, index, models)
+                return self._searcher.search(job, index, models, conditions.intent)
+            case jobs.Best():
+                return BestPhotos(index, pool, embedder, trainer, tracker).of(job.album_ids, job.count_wanted)
 
     def _explained(self, error: Exception) -> Exception:
         if isinstance(error, EventrecError | jobs.UnknownStatements):

@@ -48,9 +48,9 @@ class Matcher:
         index, stamps = self._index, self._stamps_with[answer.id]
         shared = index.files.count_by_album(map(bytes.fromhex, subject.photos))
         carrying = {album_id for stamp_id in stamps for album_id in index.files.albums_carrying(stamp_id)}
-        candidates, placed = [], []
-        for album in filter(None, map(index.albums.get, sorted({*shared, *carrying, subject.album_id}))):
-            count, same_id = shared[album.id], album.id == subject.album_id
+        candidates, placed, ids = [], [], set(subject.album_ids)
+        for album in filter(None, map(index.albums.get, sorted({*shared, *carrying, *ids}))):
+            count, same_id = shared[album.id], album.id in ids
             in_place = same_id or not set(album.folder_uris.split()).isdisjoint(subject.folder_uris)
             is_heir = subject.album_id not in shared and 2 * count > len(set(subject.photos))
             candidates.append(candidate := Placed(album, count, in_place))
@@ -64,6 +64,7 @@ class Matcher:
         if not placed and not self._is_unread(subject):
             likely = self._found.get(subject.album_id) or carrying
             placed += _after_a_move([each for each in candidates if each.album.id in likely] or candidates, subject)
+        placed = [each for each in placed if each.album.apart < answer.order]
         if placed and subject.album_id:
             self._found.setdefault(subject.album_id, {each.album.id for each in placed})
         return placed

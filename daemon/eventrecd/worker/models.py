@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from eventrec.progress import Report
-from eventrec.recognition.catalogue import Catalogue
+from eventrec.recognition.catalogue import Catalogue, load_catalogue
 from eventrec.recognition.evidence import LabelledAlbum
 from eventrec.recognition.recogniser import Recogniser
 from eventrec.settings import Settings
@@ -59,6 +60,10 @@ class Models:
                 recogniser = Recogniser(catalogue, space, method, threshold, training_set())
                 self._fitted[method] = _Fitted(key, catalogue, recogniser)
             return self._fitted[method].recogniser
+
+    @cached_property
+    def untaught_recogniser(self) -> Recogniser:
+        return Recogniser(load_catalogue(), self.network.space)
 
     def recent_recogniser(self, method: str, catalogue: Catalogue) -> Recogniser | None:
         """One that may lack the last few answers, for a user who should not wait for the fitting."""

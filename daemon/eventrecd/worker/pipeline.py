@@ -17,10 +17,12 @@ from eventrecd.store.albums import AlbumFilter, Where
 from eventrecd.store.answers import SubjectOf
 from eventrecd.store.index import Index
 from eventrecd.survey import Survey, has_settled
+from eventrecd.worker.best import BestPhotos
 from eventrecd.worker.corrections import corrections_in_force
 from eventrecd.worker.discovery import as_if_adopted, require_known_statements
 from eventrecd.worker.embedding import Embedder
 from eventrecd.worker.grouping import Grouper
+from eventrecd.worker.homes import update_homes
 from eventrecd.worker.judging import Judge, Looking
 from eventrecd.worker.labels import Labeller
 from eventrecd.worker.models import Models
@@ -28,6 +30,7 @@ from eventrecd.worker.reconciling import Reconciler
 from eventrecd.worker.scanning import Scanner
 from eventrecd.worker.tracker import Tracker
 from eventrecd.worker.training import Trainer
+from eventrecd.worker.trips import TripFinder
 
 OFFLINE = "Its drive is away, so nothing there was read or forgotten. Mount it and run again."
 ALBUMS_PER_WRITE = 50
@@ -110,7 +113,7 @@ class Pipeline:
         albums = self._index.albums
 
         def changed() -> list[str]:
-            return list(dict.fromkeys([*albums.ids(Where(ids=[job.album_id])), *albums.ids_changed_after(job.since)]))
+            return list(dict.fromkeys([*albums.ids(Where(ids=job.album_ids)), *albums.ids_changed_after(job.since)]))
 
         self._settle(lambda: albums.ids_without_verdict(Where(ids=changed())), Looking.UNTIL_SETTLED)
         self._settle(changed, None, stage="Writing tags")
@@ -127,10 +130,11 @@ class Pipeline:
             folders = {file.folder for file in index.files.with_problems_under(watched.folders) if file.retry}
             self._scanner().scan(listing for listing in map(self._survey.listing, sorted(folders)) if listing.media)
         self._settle(lambda: albums.ids_judged_otherwise(self._trainer().key), Looking.NONE)
-        self._settle(lambda: albums.ids_unsettled(watched), Looking.UNTIL_SETTLED)
+        self._settle(lambda: [*albums.ids_unsettled(watched), *albums.ids_regrouped()], Looking.UNTIL_SETTLED)
         self._settle(lambda: albums.ids_unreconciled(self._intent.tags_key), None, stage="Writing tags")
         index.set_checkpoint("backlog", self._conditions.key)
         self._settle(lambda: albums.ids_incomplete(watched), Looking.ALL, stage="Looking at the remaining photos")
+        BestPhotos(index, self._pool, self._embedder, self._trainer(), self._tracker).choose_covers()
         self._forget()
 
     def _preview(self, job: Tag) -> Done:
@@ -178,16 +182,20 @@ class Pipeline:
                 return
 
     def _organise(self) -> set[str]:
-        """Group and label what has changed. Returns the ids of the albums whose files have changed."""
+        """Group, label and place what has changed. Returns the ids of the albums whose files have changed."""
         index, intent = self._index, self._intent
         touched: set[str] = set()
-        if index.folders.any_changed() or index.checkpoint("grouping") != intent.corrections_key:
+        homes = update_homes(index)
+        while index.folders.any_changed() or index.checkpoint("grouping") != intent.corrections_key:
             corrections = corrections_in_force(index, intent, self._subject_of)
             index.set_checkpoint("grouping", "")  # albums that end are removed last
-            touched = Grouper(index, self._embedder, self._tracker).regroup(corrections)
+            touched |= Grouper(index, self._embedder, self._models, self._tracker, homes).regroup(corrections)
             index.set_checkpoint("grouping", intent.corrections_key)
         require_known_statements(index, intent)
         Labeller(index, self._embedder, intent, self._subject_of).label_albums()
+        trips = TripFinder(index, intent, self._subject_of, homes)
+        trips.describe_albums()
+        trips.find_trips()
         return touched
 
     def _forget(self) -> None:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from eventrec.photos.walk import Listing
 from eventrec.processes import Failure
 from eventrec.uris import readable
-from eventrec.xmp.naming import Plan, plan_sidecars
+from eventrec.xmp.naming import NAMINGS, Plan, plan_sidecars
 from eventrec.xmp.record import Stamp
 from eventrecd.intent.desired import Erased
-from eventrecd.intent.provenance import provenance_of
+from eventrecd.intent.provenance import Role, provenance_of, tags_by_role
 from eventrecd.store.files import UNREAD, FileRow
 from eventrecd.store.index import Index
 from eventrecd.worker.file_tasks import Edited, FileVersion, Reading, sidecars_digest
@@ -34,12 +34,16 @@ def version_of(file: FileRow) -> FileVersion:
     return FileVersion(file.size, file.mtime_ns, file.sidecars)
 
 
+def plans_for(listing: Listing, naming: str = NAMINGS[0]) -> dict[str, Plan]:
+    return plan_sidecars([entry.name for entry in listing.media], [entry.name for entry in listing.sidecars], naming)
+
+
 def compare(index: Index, listing: Listing, naming: str) -> Difference:
     if listing.error:
         return Difference([], [])
     known = {file.name: file for file in index.files.in_folder(listing.folder)}
     sidecars = {entry.name: entry for entry in listing.sidecars}
-    plans = plan_sidecars([entry.name for entry in listing.media], list(sidecars), naming) if sidecars else {}
+    plans = plans_for(listing, naming) if sidecars else {}
     unread = []
     for name, size, mtime_ns in listing.media:
         plan, file = plans.get(name, Plan()), known.pop(name, None)
@@ -83,7 +87,7 @@ def save_reading(index: Index, old: FileRow, new: FileRow, previewed: int = 0) -
     if (new.keywords, new.stamp_id) != (old.keywords, old.stamp_id):
         index.albums.note_new_keywords(old.album_id, previewed if new.keywords != old.keywords else 0)
     if (new.problem, new.fingerprint, new.capture) != (old.problem, old.fingerprint, old.capture):
-        index.folders.note_change(old.folder_id, previewed)
+        index.folders.note_change(old.folder_id, previewed, (old.taken, new.taken))
 
 
 def with_edit(index: Index, file: FileRow, stamp: Stamp | None, result: Edited | Failure) -> FileRow:
@@ -103,7 +107,12 @@ def with_edit(index: Index, file: FileRow, stamp: Stamp | None, result: Edited |
 def _erased(index: Index, known: FileRow, version: FileVersion, reading: Reading) -> tuple[Erased, int]:
     """What another program did to our tag, and the order of the answer that the tag stood for."""
     if reading.stamp or reading.sidecar_problem:
-        return (Erased.TAG_REMOVED, _label_order(reading.stamp)) if reading.erased else (Erased.NO, 0)
+        # A host that has never heard of a name tag drops it when it saves. That says nothing, so only the first counts.
+        if not (reading.stamp and reading.erased and reading.erased[0] == reading.stamp.tags[0]):
+            return Erased.NO, 0
+        name = tags_by_role(reading.stamp).get(Role.NAME)
+        is_meant = name and name not in reading.erased and not reading.outdated
+        return Erased.TAKEN_OFF if is_meant else Erased.TAG_REMOVED, _label_order(reading.stamp)
     how = Erased.TAG_REMOVED if version.sidecars else Erased.SIDECAR_DELETED
     if known.stamp_id and not known.outdated:  # our record went along with the tag
         return how, _label_order(index.stamps.get(known.stamp_id))

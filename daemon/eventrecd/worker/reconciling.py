@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from eventrec.xmp.planning import Planner
-
 from eventrec.batches import batched
 from eventrec.photos.walk import Exclusions, list_folder
 from eventrec.processes import Failure, ProcessPool
 from eventrec.recognition.catalogue import NO_EVENT
 from eventrec.xmp.naming import Plan
+from eventrec.xmp.planning import Planner
 from eventrec.xmp.record import Stamp
 from eventrecd.intent.desired import AlbumState, Erased, FileState, desired_tags
 from eventrecd.intent.provenance import provenance_of
 from eventrecd.intent.snapshot import Intent
+from eventrecd.occasions import occasion_of
 from eventrecd.store.albums import AlbumRow
 from eventrecd.store.answers import SubjectOf
 from eventrecd.store.files import FileRow
@@ -105,23 +105,26 @@ class Reconciler:
             self._tracker.files_changed += removed is True
 
     def _state_of(self, album: AlbumRow) -> AlbumState:
-        answers = self._intent.answers
+        intent, trip = self._intent, self._index.trips.get(album.trip_id)
         is_judged = (album.judged or album.label) and not album.previewed
         return AlbumState(
-            album.id,
-            answers.get(album.answer_id or ""),
-            (album.event or NO_EVENT) if is_judged else None,
-            tuple(answers[each] for each in album.retractions.split() if each in answers),
-            self._overrule,
+            id=album.id,
+            answer=intent.answers.get(album.answer_id or ""),
+            guess=(album.event or NO_EVENT) if is_judged else None,
+            statements=intent.answers_with_ids(album.statements),
+            retractions=intent.answers_with_ids(album.retractions),
+            occasion=occasion_of(album),
+            trip=occasion_of(trip) if trip else None,
+            overrule=self._overrule,
         )
 
     def _compare(self, files: Sequence[FileRow], album: AlbumState) -> _Comparison:
         """Call it in a transaction."""
         edits, dues, deferred = [], [], False
-        shots = {file.position: file.fingerprint for file in files if file.is_primary}
+        shots = {file.position: file for file in files if file.is_primary}
         decide = lru_cache(maxsize=None)(lambda state, album: desired_tags(state, album, self._intent))
         for file in files:
-            state = self._file_state(file, album, shots.get(file.position))
+            state = self._file_state(file, album, shots.get(file.position, file))
             stamp, writable = desired = decide(state, album)
             if (due := (as_lines(stamp.tags) or None) if stamp else None) != file.due and not file.previewed:
                 dues.append((due, file.id))
@@ -133,22 +136,21 @@ class Reconciler:
             deferred = deferred or (not album.overrule and decide(state, album._replace(overrule=True)) != desired)
         return _Comparison(edits, dues, deferred)
 
-    def _file_state(self, file: FileRow, album: AlbumState, shot: bytes | None) -> FileState:
+    def _file_state(self, file: FileRow, album: AlbumState, shot: FileRow) -> FileState:
         intent, stamp = self._intent, self._index.stamps.get(file.stamp_id)
         label = provenance_of(stamp).label if stamp and not album.answer else None
         photos = self._photos_of(label.id) if label else None
-        undone = intent.choices.undone
+        undone, corrections = intent.choices.undone, file.corrections or shot.corrections
         return FileState(
             folder=file.folder,
             stamp=stamp,
-            outdated=bool(file.outdated),
             previewed=bool(file.previewed),
             undone=max(file.undone, undone.get(file.path, 0) if undone else 0),
             erased=Erased(file.erased),
             erased_answer=file.erased_answer,
             is_first=file.position == 0 and bool(file.is_primary),
-            is_replaced=photos is not None and shot not in photos,
-            corrections=tuple(intent.answers[each] for each in file.corrections.split() if each in intent.answers),
+            is_replaced=photos is not None and shot.fingerprint not in photos,
+            corrections=intent.answers_with_ids(corrections) if corrections else (),
         )
 
     def _write(self, edits: list[_Edit]) -> None:

@@ -1,6 +1,7 @@
 """Folders → files: brings the index into line with what is on disk."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from eventrec.photos.walk import Listing
 from eventrec.processes import Failure, ProcessPool
 from eventrecd.intent.snapshot import Intent
 from eventrecd.store.files import FileRow
+from eventrecd.store.folders import UNREACHED
 from eventrecd.store.index import Index
 from eventrecd.store.stamps import as_lines
 from eventrecd.store.undone import UndonePhotos, add_undone, load_undone
@@ -95,12 +97,15 @@ class Scanner:
                 self._on_new_photos()
             previewed = {folder: self._previewed(folder) for folder in differences}
             with index.transaction():
+                for row in filter(None, map(index.folders.at, differences)):
+                    if row.digest == UNREACHED:
+                        index.folders.note_change(row.id, previewed[row.path])
                 ids = {folder: index.folders.add(folder, scope_of(folder)) for folder in differences}
-                for folder, (arrived, gone) in differences.items():
+                for folder, (_, gone) in differences.items():
                     for file in gone:
                         index.files.remove(file)
-                    if gone or any(each.known is None for each in arrived):
-                        index.folders.note_change(ids[folder], previewed[folder])
+                    if gone:
+                        index.folders.note_change(ids[folder], previewed[folder], [file.taken for file in gone])
                     if gone and not previewed[folder]:
                         self.may_hold_orphans.add(folder)
             readings = self._pool.map(
@@ -112,8 +117,13 @@ class Scanner:
             )
             for part in batched(readings, FILES_PER_COMMIT):
                 with index.transaction():
+                    arrived = defaultdict(list)
                     for (folder, each), reading in part:
-                        self._store(folder, ids[folder], previewed[folder], each, reading)
+                        file = self._store(folder, ids[folder], previewed[folder], each, reading)
+                        if each.known is None and not file.problem:
+                            arrived[folder].append(file.taken)
+                    for folder, times in arrived.items():
+                        index.folders.note_change(ids[folder], previewed[folder], times)
                 self._tracker.advance(len(part))
             with index.transaction():
                 for listing in round_:
@@ -124,7 +134,9 @@ class Scanner:
                         digest = None
                     index.folders.note_reading(ids[folder], digest, self._survey.mount_of(folder), listing.error)
 
-    def _store(self, folder: str, folder_id: int, previewed: int, unread: Unread, reading: Reading | Failure) -> None:
+    def _store(
+        self, folder: str, folder_id: int, previewed: int, unread: Unread, reading: Reading | Failure
+    ) -> FileRow:
         index, known = self._index, unread.known
         if known:
             file = with_reading(index, known, unread.version, reading)
@@ -133,13 +145,14 @@ class Scanner:
             if file.erased and not (known.erased or file.stamp_id):
                 self._erased.append(file)
             save_reading(index, known, file, previewed if self._dry_run else 0)
-            return
+            return file
         video = kind_of(unread.name) is Kind.VIDEO
         blank = FileRow(folder, unread.name, folder_id=folder_id, video=video, previewed=previewed)
         file = with_reading(index, blank, unread.version, reading)
         stamp = index.stamps.get(file.stamp_id)
         # Without this, a rebuilt index would have the hosts' plugins detach the tags.
         index.files.add(file._replace(due=as_lines(stamp.tags) or None) if stamp else file)
+        return file
 
     def _previewed(self, folder: str) -> int:
         return 0 if self._intent.is_watched(folder) or is_within_any(folder, self._requested) else self._intent.order

@@ -1,6 +1,7 @@
-"""Ranks photos and albums by how well they match a sentence."""
+"""Serves the search with the index's albums, trips and embeddings."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,18 +9,25 @@ from numpy.typing import NDArray
 
 from eventrec.arrays import Floats
 from eventrec.errors import EventrecError
+from eventrec.naming.languages import TRIP
+from eventrec.search.known import KnownFacts, Searchable
+from eventrec.search.ranking import search
+from eventrec.search.seen import PhotoEmbeddings, ScoredPhoto
+from eventrec.uris import path_of, readable
 from eventrec.vision.space import TextSpace
-from eventrecd.jobs import Found, Match, Search
+from eventrecd.intent.snapshot import Intent
+from eventrecd.jobs import Match, Matches, Search
+from eventrecd.occasions import title_of, whereabouts_from
+from eventrecd.store.albums import AlbumFilter, AlbumRow, time_as_seconds
 from eventrecd.store.index import Index
+from eventrecd.store.trips import TripRow
 from eventrecd.worker.embedding import from_blobs
 from eventrecd.worker.models import Models
 
 ROWS_PER_BLOCK = 2048
 KEPT_BLOCKS = 64
 """100 MB, or 131,000 photos. Those beyond are read from the index for each search."""
-PHOTOS_PER_ALBUM = 3
-"""An album scores the mean of its best photos, so that one lucky match does not carry it."""
-CANDIDATES_PER_RESULT = 50
+LEAST_CANDIDATES, CANDIDATES_PER_RESULT, MOST_CANDIDATES = 500, 30, 10_000
 
 
 class _Block(NamedTuple):
@@ -37,23 +45,53 @@ class _Block(NamedTuple):
 
 
 class Searcher:
+    """Keeps what it has read from one search to the next."""
+
     def __init__(self) -> None:
         self._kept: list[_Block] = []
+        self._facts, self._facts_key = KnownFacts(()), ""
 
-    def search(self, job: Search, index: Index, models: Models) -> Found:
-        space = models.network.space
-        if not isinstance(space, TextSpace):
-            raise EventrecError('A CNN does not understand text. Set backbone = "siglip2" in the settings to search.')
-        query = space.embed_texts([job.text])[0]
-        scored = [(block.ids, block.scores(query)) for block in self._blocks(index, models.backbone_key)]
-        if not scored:
-            return Found([], [])
+    def search(self, job: Search, index: Index, models: Models, intent: Intent) -> Matches:
+        if (key := f"{index.albums.revision()} {intent.labels_key}") != self._facts_key:
+            self._facts, self._facts_key = KnownFacts(_records(index, intent)), key
+        candidates = min(max(LEAST_CANDIDATES, job.count_wanted * CANDIDATES_PER_RESULT), MOST_CANDIDATES)
+        best_of: dict[str, ScoredPhoto] = {}
+
+        def best(vector: Floats, album_ids: Collection[str] | None) -> list[ScoredPhoto]:
+            photos = self._best(index, models.backbone_key, vector, album_ids, candidates)
+            best_of.update((photo.album_id, photo) for photo in reversed(photos))
+            return photos
+
+        space = models.network.space if index.embeddings.any() else None
+        embeddings = PhotoEmbeddings(space, best) if isinstance(space, TextSpace) else None
+        found = search(job.text, self._facts, embeddings, job.count_wanted)
+        if space and not (embeddings or found.albums or found.trips):
+            raise EventrecError(
+                "No title, kind, place or date matches, and a CNN cannot tell what photos show from a text. "
+                'Set backbone = "siglip2" in the settings to search by that.'
+            )
+        return Matches(
+            albums=[Match(score, key, *(best_of[key].photo if key in best_of else ())) for key, score in found.albums],
+            trips=[Match(score, key) for key, score in found.trips],
+            photos=[Match(score, album_id, *photo) for score, album_id, photo in found.photos],
+        )
+
+    def _best(
+        self, index: Index, backbone: str, vector: Floats, album_ids: Collection[str] | None, count: int
+    ) -> list[ScoredPhoto]:
+        if not (scored := [(block.ids, block.scores(vector)) for block in self._blocks(index, backbone)]):
+            return []
         ids, scores = (np.concatenate(part) for part in zip(*scored, strict=True))
-        best = np.argsort(-scores, kind="stable")[: min(job.count_wanted * CANDIDATES_PER_RESULT, 10_000)]
-        photos = [
-            Match(float(scores[row]), *shot) for row in best for shot in index.embeddings.shots_with(int(ids[row]))
+        if album_ids is not None:
+            allowed = np.isin(ids, index.embeddings.ids_in(backbone, album_ids))
+            ids, scores = ids[allowed], scores[allowed]
+        rows = np.argpartition(-scores, count)[:count] if len(scores) > count else np.arange(len(scores))
+        return [
+            ScoredPhoto(float(scores[row]), shot.album_id, (shot.file_id, shot.path))
+            for row in rows[np.lexsort((rows, -scores[rows]))]
+            for shot in index.embeddings.shots_with(int(ids[row]))
+            if album_ids is None or shot.album_id in album_ids
         ]
-        return Found(_albums_of(photos)[: job.count_wanted], photos[: job.count_wanted])
 
     def _blocks(self, index: Index, backbone: str) -> Iterator[_Block]:
         yield from self._kept
@@ -68,15 +106,24 @@ class Searcher:
             yield block
 
 
-def _albums_of(photos: list[Match]) -> list[Match]:
-    """`photos` are best first. An album with few of them is made up with the worst score among all."""
-    by_album: dict[str, list[Match]] = {}
-    for photo in photos:
-        by_album.setdefault(photo.album_id, []).append(photo)
-    albums = [
-        matches[0]._replace(
-            score=sum(m.score for m in (matches + photos[-1:] * PHOTOS_PER_ALBUM)[:PHOTOS_PER_ALBUM]) / PHOTOS_PER_ALBUM
+def _records(index: Index, intent: Intent) -> Iterator[Searchable]:
+    albums = index.albums.find(AlbumFilter())
+    folders = [[path_of(uri) for uri in album.folder_uris.split()] for album in albums]
+    # What all folders have in common, such as the user's own name, tells no album from another.
+    shared = len(os.path.commonpath([os.path.dirname(path) for paths in folders for path in paths] or ["/"]))
+    for album, paths in zip(albums, folders, strict=True):
+        names = [readable(name) for path in paths for name in reversed(path[shared:].split("/")) if name]
+        yield _record(album, intent)._replace(
+            folders=list(dict.fromkeys(names)),
+            kind=album.event,
+            kind_name=intent.catalogue.names.get(album.event or "", ""),
+            is_stray=bool(album.stray) and not (album.event or album.name),
+            trip_id=album.trip_id,
         )
-        for matches in by_album.values()
-    ]
-    return sorted(albums, key=lambda album: -album.score)
+    for trip in index.trips.find(AlbumFilter()):
+        yield _record(trip, intent)._replace(folders=[trip.folder_name], kind=TRIP)
+
+
+def _record(row: AlbumRow | TripRow, intent: Intent) -> Searchable:
+    places, times = whereabouts_from(row.whereabouts).places, map(time_as_seconds, (row.start, row.end))
+    return Searchable(row.id, title_of(row, intent), row.photos, places=places, start=next(times), end=next(times))

@@ -8,13 +8,13 @@ from pathlib import Path
 from eventrec.batches import batched
 from eventrec.photos.walk import Exclusions, Listing, list_folder, walk
 from eventrec.processes import Failure, ProcessPool
-from eventrec.xmp.naming import Plan, plan_sidecars
+from eventrec.xmp.naming import Plan
 from eventrecd.jobs import Done, Undo
 from eventrecd.lookups import Problem, albums_at, by_folder, folders_and_files
 from eventrecd.store.index import Index
 from eventrecd.store.undone import UndonePhotos, add_undone
 from eventrecd.worker.file_tasks import Reading, edit_sidecars, read_file
-from eventrecd.worker.readings import FILES_PER_COMMIT, with_edit
+from eventrecd.worker.readings import FILES_PER_COMMIT, plans_for, with_edit
 from eventrecd.worker.tracker import Tracker
 
 READ_ONLY = "The folder is read-only. Allow writing to it and run again."
@@ -77,7 +77,7 @@ class Undoer:
             else:
                 yield from self._targets_below(path)
         for folder, names in named.items():
-            plans = _plans(list_folder(folder, Exclusions()), self._naming)
+            plans = plans_for(list_folder(folder, Exclusions()), self._naming)
             for name in names:
                 path = os.path.join(folder, name)
                 if name in plans:
@@ -90,20 +90,16 @@ class Undoer:
             self._tracker.check()
             if listing.error:
                 self._problems.append(Problem(listing.folder, listing.error))
-            plans = _plans(listing, self._naming) if listing.sidecars else {}
+            plans = plans_for(listing, self._naming) if listing.sidecars else {}
             plans = {name.rpartition(".")[0]: Plan((name,)) for name in _unclaimed(listing, plans)} | plans
             yield from ((os.path.join(listing.folder, name), plan) for name, plan in plans.items() if plan.existing)
 
 
 def orphans_in(listing: Listing, naming: str) -> list[str]:
     """The names of the sidecars whose photos have gone."""
-    return _unclaimed(listing, _plans(listing, naming)) if listing.sidecars else []
+    return _unclaimed(listing, plans_for(listing, naming)) if listing.sidecars else []
 
 
 def _unclaimed(listing: Listing, plans: dict[str, Plan]) -> list[str]:
     claimed = {name for plan in plans.values() for name in plan.existing}
     return [entry.name for entry in listing.sidecars if entry.name not in claimed]
-
-
-def _plans(listing: Listing, naming: str) -> dict[str, Plan]:
-    return plan_sidecars([entry.name for entry in listing.media], [entry.name for entry in listing.sidecars], naming)

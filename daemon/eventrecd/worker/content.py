@@ -1,0 +1,46 @@
+"""Answers grouping's questions about what photos show."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from eventrec.arrays import Floats, unit
+from eventrec.recognition.evidence import Evidence
+from eventrec.vision.space import TextSpace
+from eventrecd.store.files import FileRow
+from eventrecd.worker.embedding import Embedder, from_blobs
+from eventrecd.worker.models import Models
+
+
+class ShotContent:
+    """See eventrec.albums.content. It knows nothing of the user's answers, so every installation groups alike."""
+
+    def __init__(self, files: Sequence[FileRow], embedder: Embedder, models: Models, failed: set[int]) -> None:
+        """The ids of the files that give no embedding are added to `failed`."""
+        self._files, self._embedder, self._models = files, embedder, models
+        self._vectors: dict[bytes | None, bytes] = {}
+        self._failed = failed
+
+    def embeddings(self, shots: Sequence[int]) -> Floats:
+        return unit(self._raw(shots))
+
+    def texts(self, texts: Sequence[str]) -> Floats | None:
+        space = self._models.network.space
+        return space.embed_texts(texts) if isinstance(space, TextSpace) else None
+
+    def events(self, sets: Sequence[Sequence[int]]) -> list[tuple[str | None, float]]:
+        self._raw([shot for shots in sets for shot in shots])
+        readable = (rows[rows.any(axis=1)] for rows in map(self._raw, sets))
+        recogniser = self._models.untaught_recogniser
+        verdicts = (recogniser.judge(Evidence(rows, np.full(len(rows), np.nan), len(rows))) for rows in readable)
+        return [(verdict.event, verdict.confidence) for verdict in verdicts]
+
+    def _raw(self, shots: Sequence[int]) -> Floats:
+        files = [self._files[shot] for shot in shots]
+        new = [file for file in files if file.fingerprint not in self._vectors and file.id not in self._failed]
+        self._vectors.update(self._embedder.embed(file.as_shot() for file in new).items())
+        self._failed.update(file.id for file in new if file.fingerprint not in self._vectors)
+        if not (files and self._vectors):
+            return np.zeros((len(files), 1), np.float32)
+        blank = bytes(len(next(iter(self._vectors.values()))))
+        return from_blobs([self._vectors.get(file.fingerprint, blank) for file in files])
