@@ -63,6 +63,10 @@ class Installation(Client):
     def answer(self, path, **fields):
         return self.call(self.stub.AnswerAlbum, pb.AnswerAlbumRequest(album=pb.AlbumRef(uri=uri_of(path)), **fields))
 
+    def move(self, photos, to):
+        request = pb.MovePhotosRequest(uris=map(uri_of, photos), to=to and pb.AlbumRef(uri=uri_of(to)), wait=True)
+        return self.call(self.stub.MovePhotos, request)
+
     def answers(self):
         return [each for page in self.pages(self.stub.ListAnswers, pb.ListAnswersRequest()) for each in page.answers]
 

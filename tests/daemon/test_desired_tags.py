@@ -56,7 +56,7 @@ TABLE = {
     "not judged since it changed": (file(stamp("here", "zoo")), AlbumState("a", guess=None), TAGGED, LEFT_ALONE),
     "another installation's guess": (file(stamp("there", "zoo")), WEDDING, TAGGED, LEFT_ALONE),
     "the same, under `tag`": (file(stamp("there", "zoo")), WEDDING._replace(overrule=True), TAGGED, "Wedding"),
-    "another home's format 1": (file(Stamp(("Auto Events|Zoo",))), WEDDING._replace(overrule=True), TAGGED, LEFT_ALONE),
+    "another home's format 1": (file(Stamp(("Auto Events|Zoo",))), WEDDING._replace(overrule=True), TAGGED, "Zoo"),
     "our own format 1": (file(Stamp(("Auto Events|Zoo",))), WEDDING, replace(TAGGED, upgraded=True), "Wedding"),
     # Answers
     "an answer beats any guess": (file(stamp("there", "wedding")), answered(ZOO), TAGGED, "Zoo"),

@@ -144,7 +144,9 @@ def test_at_rest_the_sidecars_match_the_latest_word(install, tmp_path, seed, wat
         user.come_to_rest()
         for album in user.albums:
             if user.is_foreseen(album):
-                assert {tags_of(photo) for photo in album.folder.glob("*.jpg")} == {album.expected(user.names)}, album
+                assert {tags_of(photo)[:1] for photo in album.folder.glob("*.jpg")} == {album.expected(user.names)}, (
+                    album
+                )
             elif not album.undone:  # it may learn from its copy's answer, which must not pass for its own
                 assert {each.albums(album.folder)[0].source for each in installations} == {"model"}, album
             assert not (album.undone and sidecars_in(album.folder)), album

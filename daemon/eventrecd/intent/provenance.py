@@ -71,7 +71,7 @@ def provenance_of(stamp: Stamp) -> Provenance:
             return read
     except (ValueError, TypeError, KeyError, RecursionError, SettingsError):
         pass
-    return Provenance(installation="unknown")
+    return Provenance(installation="?", event="?")
 
 
 def tags_by_role(stamp: Stamp | None) -> dict[str, str]:
