@@ -20,7 +20,7 @@ _ENOUGH_TRAVEL = 0.5
 _SLIGHTLY = 0.1
 _DAYS_PER_SIDE = 3
 _LONG_MOVE_KM = 150
-_CONTRAST = (0.17, 0.14, 0.12)
+_CONTRAST = (0.14, 0.12, 0.1)
 """For `differ`. A needless cut does little harm here, since both parts remain in the trip."""
 
 
@@ -69,8 +69,12 @@ def _days_of_travel(sessions: list[Session], subjects: Subjects, every_day: bool
         samples = [first_look(photos[day], count if subjects.knows_text else FIRST_LOOK) for day in days]
         return dict(zip(days, subjects.travel(samples), strict=True))
 
-    def are_alike(*days: int) -> bool:
-        vectors = (subjects.content.embeddings(first_look(photos[day], MIN_PHOTOS)) for day in days)
+    def goes_on(last: int, day: int, score: float) -> bool:
+        if score > CLEAR_TRAVEL or day not in lively:
+            return score > 0
+        if score < -_SLIGHTLY:
+            return False
+        vectors = (subjects.content.embeddings(first_look(photos[each], MIN_PHOTOS)) for each in (last, day))
         return contrast_between(*vectors) <= ONE_OCCASION
 
     scores = scores_of([day for run in runs for day in run], _PHOTOS_PER_DAY)
@@ -87,12 +91,8 @@ def _days_of_travel(sessions: list[Session], subjects: Subjects, every_day: bool
             for day in reached
             if day + step in untried and (abs(step) == 1 or day + step in lively)
         }
-        reached = {
-            day
-            for day, score in scores_of(sorted(beside), MIN_PHOTOS).items()
-            if score > (0 if abs(day - beside[day]) == 1 else CLEAR_TRAVEL)
-            or (day in lively and score > -_SLIGHTLY and are_alike(day, beside[day]))
-        }
+        scores = scores_of(sorted(beside), MIN_PHOTOS)
+        reached = {day for day, score in scores.items() if goes_on(beside[day], day, score)}
         untried -= reached
         travel |= reached
     return travel

@@ -60,12 +60,34 @@ def sessions_of(timeline: Timeline, dated: list[int], homes: Homes) -> list[Sess
     sessions = [session for run in runs for session in _gathered(timeline, _sittings(timeline, run))]
     for session in sessions:
         session.from_home = kilometres_from_home(homes, session.day, session.place)
+    near_trips = {session.day + step for session in sessions if session.away for step in range(-2, 3)}
+    sessions = [part for each in sessions for part in (_untied(timeline, each) if each.day in near_trips else [each])]
+    sessions.sort(key=lambda session: timeline.ranks[session.members[0]])
     _mark_busy(sessions)
     return sessions
 
 
+def _untied(timeline: Timeline, session: Session) -> list[Session]:
+    """Around a trip, a photo or two from home do not prove that a camera without GPS was there as well."""
+    if not session.at_home or len(session.cameras) == 1:
+        return [session]
+    captures = {index: timeline.shots[index].capture for index in session.members}
+    at_home = {capture.camera for capture in captures.values() if place_of(capture)}
+    here = [index for index, capture in captures.items() if capture.camera in at_home]
+    unknown = [index for index, capture in captures.items() if capture.camera not in at_home]
+    if len(here) >= MIN_PHOTOS or not unknown:
+        return [session]
+    return [
+        Session(here, timeline.day(here[0]), session.place, at_home, session.from_home),
+        Session(unknown, timeline.day(unknown[0]), None, session.cameras - at_home),
+    ]
+
+
 def _sittings(timeline: Timeline, run: list[int]) -> list[Session]:
     """Each camera's photos between two pauses that are long enough to go somewhere else."""
+    if len(run) == 1:  # most of a roll's runs
+        capture = timeline.shots[run[0]].capture
+        return [Session(run, timeline.day(run[0]), place_of(capture), {capture.camera})]
     tracks: dict[str, list[int]] = {}
     for index in run:
         tracks.setdefault(timeline.shots[index].capture.camera, []).append(index)

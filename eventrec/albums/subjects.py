@@ -1,7 +1,7 @@
 """Says roughly what a few photos show: travel, everyday things, or some kind of occasion."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +32,12 @@ Sets = Sequence[Sequence[int]]
 
 def first_look(photos: Sequence[int], count: int = FIRST_LOOK) -> list[int]:
     """The photos with which recognition would begin, so that looking at them costs nothing more. In their order."""
-    return [photos[position] for position in sorted(spread_order(len(photos))[:count])]
+    return [photos[position] for position in _first_positions(len(photos), count)]
+
+
+@lru_cache(maxsize=4096)
+def _first_positions(photos: int, count: int) -> list[int]:
+    return sorted(spread_order(photos)[:count])
 
 
 @cache

@@ -162,6 +162,11 @@ def test_a_camera_without_gps_comes_along_and_received_pictures_do_not(folder):
     assert roll.trips() == ["reflex+trip"]
 
 
+def test_a_photo_at_home_does_not_hold_back_a_camera_without_gps():
+    roll = add_days(at_home(), [ROME] * 3, shows="city-trip").add("reflex", 3, camera="Nikon", shows="city-trip")
+    assert roll.add("sofa", 3, 12.5, 1, HOME, camera="other").trips() == ["reflex+trip"]
+
+
 def test_without_gps_busy_days_are_a_trip_only_if_they_show_travel():
     assert add_days(at_home(place=None), [None] * 4, shows="conference").trips() == []
     roll = add_days(at_home(place=None), [None] * 4, shows="hiking").add("birthday", 4, 15, 12)
