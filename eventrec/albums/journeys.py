@@ -7,7 +7,7 @@ from eventrec.albums.absences import Stop, find_absences
 from eventrec.albums.changes import differ
 from eventrec.albums.homes import Homes
 from eventrec.albums.likeness import ONE_OCCASION, contrast_between
-from eventrec.albums.places import kilometres_if_known
+from eventrec.albums.places import kilometres, kilometres_if_known
 from eventrec.albums.sessions import Session, photos_of
 from eventrec.albums.subjects import CLEAR_TRAVEL, Subjects, first_look
 from eventrec.albums.timeline import MIN_PHOTOS, Timeline, runs_of
@@ -133,7 +133,7 @@ def _cut_at_change(leg: list[Session], subjects: Subjects) -> list[list[int]]:
     cuts = [
         at
         for at, (before, after) in enumerate(pairwise(days), 1)
-        if not places or kilometres_if_known(places.get(before), places.get(after)) > _LONG_MOVE_KM
+        if before not in places or after not in places or kilometres(places[before], places[after]) > _LONG_MOVE_KM
     ]
 
     def sample(side: list[list[int]]) -> list[int]:

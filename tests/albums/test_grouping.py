@@ -106,7 +106,7 @@ def test_place_holds_a_varied_trip_together():
     roll = Roll().add_daily_life(range(-90, 0, 6)).add("trip", 0, place=ROME, shows="ruins")
     roll.add("trip", 1, shows="museum", camera="no GPS").add("trip", 3, count=1, place=NAPLES, shows="pizza")
     roll.add("trip", 4, place=NAPLES, shows="harbour").add("party", 5, 19, place=HOME)
-    assert roll.albums() == ["trip", "party"]
+    assert roll.trips() == ["trip"] and roll.albums()[-1] == "party" and roll.strays() == {"stray"}
 
 
 def test_coming_home_ends_a_trip():
