@@ -138,6 +138,10 @@ def test_a_phone_that_stays_at_home_neither_ends_nor_joins_a_trip(other, folder)
     assert roll.trips() == ["trip"]
 
 
+def test_only_the_travellers_own_photo_at_home_ends_a_near_trip():
+    assert add_days(at_home(), [LAKE, LAKE]).add("supper", 0, 20, 1, HOME, camera="other").trips() == ["trip"]
+
+
 def test_two_cameras_share_a_trip_only_if_they_are_together():
     assert add_days(add_days(at_home(), [ROME] * 3, "a"), [ROME] * 3, "b", camera="other").trips() == ["a+b"]
     assert add_days(add_days(at_home(), [ROME] * 3, "a"), [TOKYO] * 3, "b", camera="second").trips() == ["a", "b"]
