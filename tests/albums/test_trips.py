@@ -138,6 +138,10 @@ def test_a_phone_that_stays_at_home_neither_ends_nor_joins_a_trip(other, folder)
     assert roll.trips() == ["trip"]
 
 
+def test_only_the_travellers_own_photo_at_home_ends_a_near_trip():
+    assert add_days(at_home(), [LAKE, LAKE]).add("supper", 0, 20, 1, HOME, camera="other").trips() == ["trip"]
+
+
 def test_two_cameras_share_a_trip_only_if_they_are_together():
     assert add_days(add_days(at_home(), [ROME] * 3, "a"), [ROME] * 3, "b", camera="other").trips() == ["a+b"]
     assert add_days(add_days(at_home(), [ROME] * 3, "a"), [TOKYO] * 3, "b", camera="second").trips() == ["a", "b"]
@@ -160,6 +164,11 @@ def test_a_camera_without_gps_comes_along_and_received_pictures_do_not(folder):
         roll.add("screenshot", day, 9.5, 1, camera="", name="Screenshot_", folder=folder)
         roll.add("received", day, 9.5, 5, camera="", shows="beach", folder=folder)
     assert roll.trips() == ["reflex+trip"]
+
+
+def test_a_photo_at_home_does_not_hold_back_a_camera_without_gps():
+    roll = add_days(at_home(), [ROME] * 3, shows="city-trip").add("reflex", 3, camera="Nikon", shows="city-trip")
+    assert roll.add("sofa", 3, 12.5, 1, HOME, camera="other").trips() == ["reflex+trip"]
 
 
 def test_without_gps_busy_days_are_a_trip_only_if_they_show_travel():
