@@ -28,7 +28,7 @@ def read_file(path: str) -> tuple[bytes, Fields]:
             texts = value if isinstance(value, list) else [value]
             if family == "Iptc":
                 fields[f"Iptc.{name}"] = [_text(text) for text in texts]
-            elif group in ("Image", "Photo") and name in TEXT_TAGS.values() and not name.startswith("XP"):
+            elif group in ("Image", "Photo", "Canon") and name in TEXT_TAGS.values() and name != "XPKeywords":
                 fields[name] = [_text(text) for text in texts]
     return xmp, fields
 

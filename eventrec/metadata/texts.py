@@ -71,9 +71,8 @@ def _exif_texts(name: str, data: bytes | tuple[int, ...]) -> list[str]:
         return [str(data[0])]
     if isinstance(data, tuple):
         return []
-    if name.startswith("XP"):
-        text = data.decode("utf-16-le", "ignore").rstrip("\0")
-        return text.split(";") if name == "XPKeywords" else [text]
+    if name == "XPKeywords":
+        return data.decode("utf-16-le", "ignore").rstrip("\0").split(";")
     if name == "UserComment":
         charset, data = data[:8], data[8:]
         if charset == b"UNICODE\0":

@@ -17,9 +17,7 @@ LEFT_TO_PLUGIN = (
 _ATTEMPTS = 20
 _STARS, _REJECTED = 7, 8  # bits of images.flags
 _OLD_REJECTED = 6
-_PRESET_TEXTS = tuple(
-    f"ui_last/import_last_{name}" for name in ["creator", "publisher", "title", "description", "rights", "notes"]
-)
+_PRESET_FIELDS = ("creator", "publisher", "title", "description", "rights", "notes", "tags")
 
 _IMAGES = """
     SELECT id, CAST(filename AS BLOB), flags,
@@ -42,7 +40,7 @@ class Holding(NamedTuple):
     stars: int  # -1 if rejected
     labels: frozenset[int]
     tags: frozenset[str]  # without darktable's own
-    texts: frozenset[str]  # without those of the import dialog
+    texts: frozenset[str]
     initial_stars: int
     reads_rating: bool  # whether import takes the rating from a file that darktable has not written
 
@@ -61,9 +59,10 @@ class Workspace:
         self._rolls_of: object = None  # the state of the file when they were read
 
     @property
-    def applies_tags(self) -> bool:
-        """Whether the import dialog adds tags. darktable removes them again when it then finds name.ext.xmp."""
-        return self._is_on("ui_last/import_apply_metadata") and bool(self._settings.get("ui_last/import_last_tags"))
+    def preset(self) -> frozenset[str]:
+        """The fields that the import dialog fills in. darktable empties them again when it then finds name.ext.xmp."""
+        fields = _PRESET_FIELDS if self._is_on("ui_last/import_apply_metadata") else ()
+        return frozenset(field for field in fields if self._settings.get(f"ui_last/import_last_{field}"))
 
     def holdings(self, folder: str) -> list[tuple[str, Holding]]:
         """The folder's photos by name. Raises UnreadableLibrary."""
@@ -81,7 +80,6 @@ class Workspace:
         if (state := _state(self.library)) != self._rolls_of:
             self._rolls, self._rolls_of = self._read_rolls(db), state
         initial = self._settings.get("ui_last/import_initial_rating", "1")
-        preset = {self._settings.get(key) for key in _PRESET_TEXTS}
         for roll in self._rolls.get(folder, ()):
             labels, tags, texts = (_by_image(db, query, roll) for query in (_LABELS, _TAGS, _TEXTS))
             names = self._names_of({int(tag) for each in tags.values() for tag in each})
@@ -92,7 +90,7 @@ class Workspace:
                     -1 if (flags or 0) & _REJECTED or stars == _OLD_REJECTED else stars,
                     frozenset(map(int, labels.get(image, ()))),
                     _users_tags(tags.get(image, []), names),
-                    frozenset(texts.get(image, ())).difference(preset),
+                    frozenset(texts.get(image, ())),
                     int(initial) if initial.isdecimal() else 1,
                     not self._is_on("ui_last/ignore_exif_rating"),
                 )

@@ -1,8 +1,9 @@
 """Where a sidecar of ours would cost the user something. Each reason is one line, the same for every such file."""
 
+from eventrec.metadata.texts import Fields
 from eventrec.photos.kinds import Kind, kind_of
 from eventrec.xmp.naming import Form, Plan, form_of
-from eventrec.xmp.properties import stops_darktable
+from eventrec.xmp.properties import full_name, has_exif_text, stops_darktable
 from eventrec.xmp.seed import Seed
 
 _THROUGH_THE_HOST = "The eventrec panel in your photo manager still tags them."
@@ -11,16 +12,16 @@ VIDEO = (
     "The eventrec panel in digiKam still tags them."
 )
 PHANTOM = (
-    "Photos named like a.jpg's duplicate, such as a_001.jpg, get no sidecar, since darktable would import it as a "
-    f"version of the other photo. {_THROUGH_THE_HOST}"
+    "Some photos named like a duplicate, as a_001.jpg is beside a.jpg, get no sidecar, since darktable would import "
+    f"it as a version of the other photo. {_THROUGH_THE_HOST}"
 )
 MANY_REGIONS = (
-    "Photos with ten or more face regions, or as long a list of other structures, get no sidecar, since darktable "
-    f"could not save its edits in it. {_THROUGH_THE_HOST}"
+    "Some photos with ten or more face regions, or as long a list of other structures, get no sidecar, since "
+    f"darktable could not save its edits in it. {_THROUGH_THE_HOST}"
 )
-IMPORT_TAGS = (
-    "Photos get no sidecar while darktable is set to apply tags at import, since it would drop those. "
-    f"{_THROUGH_THE_HOST}"
+IMPORT_PRESET = (
+    "Some photos get no sidecar while darktable's import is set to apply metadata, since darktable would then drop "
+    f"that. {_THROUGH_THE_HOST}"
 )
 
 
@@ -34,4 +35,18 @@ def harm_of(sidecar: str, name: str, plan: Plan, seed: Seed) -> str:
         return PHANTOM
     if any(stops_darktable(found[0]) for found in seed.packet.properties.values()):
         return MANY_REGIONS
-    return IMPORT_TAGS if plan.hosts.darktable_applies_tags else ""
+    return IMPORT_PRESET if plan.hosts.darktable_preset else ""
+
+
+def stand_in_does_harm(name: str, plan: Plan, seed: Seed) -> bool:
+    """Whether a name.xmp in place of name.ext.xmp would cost something, whatever the hosts' settings."""
+    # digiKam 7 shows it for the namesakes too. darktable applies its rating like a key press, so one star toggles.
+    return bool(plan.namesakes) or kind_of(name) is Kind.VIDEO or seed.packet.text(full_name("xmp:Rating")) == "1"
+
+
+def may_stand_in(name: str, plan: Plan, seed: Seed, fields: Fields) -> bool:
+    """Whether a name.xmp would bring the tag to this machine's hosts at no cost."""
+    if stand_in_does_harm(name, plan, seed) or plan.hosts.digikam_skips_short_names:
+        return False
+    # darktable's preset beats Exif, but not our copy of Exif.
+    return not any(has_exif_text(fields, f"dc:{field}") for field in plan.hosts.darktable_preset)

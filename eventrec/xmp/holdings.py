@@ -1,7 +1,7 @@
 """Whether darktable's library holds more for a photo than importing it gave.
 
 When darktable imports a photo again it reloads name.ext.xmp, and deletes from its library the history, masks, tags,
-rating and colour labels that the sidecar lacks. Such a photo must not be given that sidecar.
+rating, colour labels and texts that the sidecar lacks. Such a photo must not be given that sidecar.
 """
 
 from eventrec.metadata import exiv2

@@ -25,7 +25,7 @@ class Form(Enum):
 class Hosts(NamedTuple):
     """What the photo managers on this machine have to say about one file's sidecars."""
 
-    darktable_applies_tags: bool = False
+    darktable_preset: frozenset[str] = frozenset()  # the fields that its import dialog fills in
     digikam_skips_short_names: bool = False
     holdings: tuple[Holding, ...] = ()  # what darktable's libraries have for the file
     unreadable_library: str = ""  # what to tell the user, if one of those cannot be asked

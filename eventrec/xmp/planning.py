@@ -14,7 +14,7 @@ class Planner:
         self._workspaces = darktable.workspaces()
         self._naming = NAMINGS[1] if any(each.uses_short_names for each in settings) else naming
         self._hosts = Hosts(
-            darktable_applies_tags=any(each.applies_tags for each in self._workspaces),
+            darktable_preset=frozenset(field for each in self._workspaces for field in each.preset),
             digikam_skips_short_names=any(each.skips_short_names for each in settings),
         )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from eventrec.metadata.containers.source import Exif
-from eventrec.metadata.keywords import HIERARCHICAL, SUBJECT
+from eventrec.metadata.keywords import HIERARCHICAL, SUBJECT, TAGS_LIST
 from eventrec.metadata.packet import RDF, Element, Packet, Property, array_markup, clean, escape
 from eventrec.metadata.texts import Fields
 from eventrec.photos.stated import exif_captures
@@ -12,6 +12,7 @@ from eventrec.xmp.editing import DARKTABLE
 NAMESPACES = {
     "dc": SUBJECT.namespace,
     "lr": HIERARCHICAL.namespace,
+    "digiKam": TAGS_LIST.namespace,
     "xmp": "http://ns.adobe.com/xap/1.0/",
     "xmpMM": "http://ns.adobe.com/xap/1.0/mm/",
     "exif": "http://ns.adobe.com/exif/1.0/",
@@ -33,9 +34,9 @@ def _names(shorts: str) -> tuple[str, ...]:
 # XMP property, its kind of array if any, and the fields that it is taken from, best first.
 CONVERSIONS = (
     ("xmp:Rating", "", ("Rating", "RatingPercent")),
-    ("dc:description", "Alt", ("Iptc.Caption", "ImageDescription", "UserComment", "XPComment")),
-    ("dc:title", "Alt", ("Iptc.ObjectName", "XPTitle")),
-    ("dc:creator", "Seq", ("Iptc.Byline", "Artist", "XPAuthor")),
+    ("dc:description", "Alt", ("Iptc.Caption", "UserComment", "ImageDescription")),
+    ("dc:title", "Alt", ("Iptc.ObjectName",)),
+    ("dc:creator", "Seq", ("Iptc.Byline", "Artist", "OwnerName")),
     ("dc:rights", "Alt", ("Iptc.Copyright", "Copyright")),
     ("photoshop:Headline", "", ("Iptc.Headline",)),
     ("photoshop:CaptionWriter", "", ("Iptc.Writer",)),
@@ -53,7 +54,7 @@ CONVERSIONS = (
     ("Iptc4xmpCore:CountryCode", "", ("Iptc.CountryCode",)),
     ("Iptc4xmpCore:Location", "", ("Iptc.SubLocation",)),
 )
-NEW_IN_VERSION_2: tuple[str, ...] = ("Iptc.Source", "Iptc.Urgency", "RatingPercent")
+NEW_IN_VERSION_2: tuple[str, ...] = ("Iptc.Source", "Iptc.Urgency", "RatingPercent", "OwnerName")
 # darktable ignores these in a photo that has XMP, and digiKam reads them with a sidecar as without.
 IGNORED_BESIDE_XMP: tuple[str, ...] = ("Rating", "RatingPercent")
 _CAMERA_CAPTIONS = ("OLYMPUS DIGITAL CAMERA", "MINOLTA DIGITAL CAMERA", "KONICA MINOLTA DIGITAL CAMERA", "SONY DSC")
@@ -83,6 +84,7 @@ _LESSER_DATES = _names(
     "xmp:CreateDate xmp:ModifyDate xmp:MetadataDate exif:DateTimeDigitized exif:GPSTimeStamp tiff:DateTime"
 )
 _PLACE = _names("exif:GPS")
+_LABELS = _names("digiKam:ColorLabel xmp:Label")
 _ORIENTATION_TAG = 0x0112
 
 _WRITTEN_ANEW_BY_DARKTABLE = _names("dc:description dc:title dc:creator dc:rights dc:publisher")
@@ -144,6 +146,12 @@ def keywords_in(fields: Fields) -> list[str]:
     return _meaningful([*fields.get("Iptc.Keywords", ()), *fields.get("XPKeywords", ())])
 
 
+def has_exif_text(fields: Fields, name: str) -> bool:
+    """Whether Exif has a value for this property."""
+    keys = (key for each, _, keys in CONVERSIONS if each == name for key in keys if not key.startswith("Iptc."))
+    return any(_meaningful(fields.get(key, ())) for key in keys)
+
+
 def converted(fields: Fields, taken: set[str]) -> Iterator[str]:
     """Markup for the fields whose properties are not yet taken, which they then are."""
     for name, kind, keys in CONVERSIONS if fields else ():
@@ -154,11 +162,15 @@ def converted(fields: Fields, taken: set[str]) -> Iterator[str]:
                     yield array_markup(name, kind, values[:1] if kind == "Alt" else values)
                 else:
                     yield f"\n   <{name}>{escape(_stars(values[0]) if key == 'RatingPercent' else values[0])}</{name}>"
+                if key == "Iptc.Urgency" and taken.isdisjoint(_LABELS):
+                    # digiKam takes IPTC's urgency for a rating, but XMP's for a colour label unless there is another.
+                    yield "\n   <digiKam:ColorLabel>0</digiKam:ColorLabel>"
+                    taken.update(_LABELS)
 
 
 def _stars(percent: str) -> str:
-    """Rounded down, as darktable does."""
-    return str(min(int(percent), 100) // 20) if percent.isdecimal() else "0"
+    """Windows writes 1, 25, 50, 75 and 99 for one to five stars."""
+    return str((min(int(percent), 99) + 37) // 25) if percent.isdecimal() and int(percent) else "0"
 
 
 def _meaningful(texts: Sequence[str]) -> list[str]:

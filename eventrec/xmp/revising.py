@@ -14,7 +14,7 @@ from eventrec.photos.kinds import Kind, is_sidecar, kind_of
 from eventrec.xmp import editing
 from eventrec.xmp.darktable import LEFT_TO_PLUGIN
 from eventrec.xmp.following import followed
-from eventrec.xmp.harm import IMPORT_TAGS, harm_of
+from eventrec.xmp.harm import IMPORT_PRESET, harm_of, may_stand_in, stand_in_does_harm
 from eventrec.xmp.holdings import would_be_lost
 from eventrec.xmp.naming import NAMINGS, Form, Plan, form_of, origins, short_name
 from eventrec.xmp.reading import explained, read_sidecar
@@ -56,7 +56,7 @@ class Reviser:
         seed = self._seed(sidecar)
         draft = Record(stamp, created=True, seeded=True)
         if reason := harm_of(sidecar, self._name, plan, seed):
-            if not self._may_stand_in:
+            if not self._may_stand_in(seed):
                 raise Withheld(reason)
             sidecar, draft = short_name(self._name), draft._replace(stand_in=True)
             seed = self._seed(sidecar, draft)
@@ -119,20 +119,17 @@ class Reviser:
             return True
         if form is Form.SHORT and any(kind_of(other) is Kind.VIDEO for other in plan.namesakes):
             return True
-        has_full = any(form_of(each, self._name) is Form.FULL for each in plan.existing)
-        if record.stand_in and plan.naming == NAMINGS[0] and (plan.namesakes or has_full):
-            return (
-                True  # digiKam 7 would show it for a new namesake, or in place of the sidecar that darktable has made
-            )
+        if record.stand_in and plan.naming == NAMINGS[0]:
+            # digiKam 7 would show it in place of the sidecar that darktable has made since.
+            is_replaced = any(form_of(each, self._name) is Form.FULL for each in plan.existing)
+            return is_replaced or stand_in_does_harm(self._name, plan, seed)
         reason = harm_of(sidecar, self._name, plan, seed)
-        if reason == IMPORT_TAGS:  # a setting of this machine only
-            return self._may_stand_in or record.version < VERSION
+        if reason == IMPORT_PRESET:  # a setting of this machine only
+            return self._may_stand_in(seed) or record.version < VERSION
         return bool(reason)
 
-    @property
-    def _may_stand_in(self) -> bool:
-        plan = self._plan
-        return not (plan.namesakes or plan.hosts.digikam_skips_short_names or kind_of(self._name) is Kind.VIDEO)
+    def _may_stand_in(self, seed: Seed) -> bool:
+        return may_stand_in(self._name, self._plan, seed, self._embedded.fields)
 
     @cached_property
     def _embedded(self) -> Embedded:

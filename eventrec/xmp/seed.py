@@ -12,14 +12,11 @@ from eventrec.metadata.keywords import HIERARCHICAL, LIST_NAMES, SUBJECT, all_ke
 from eventrec.metadata.packet import RDF, Packet, Property, Unparsable, description_markup, read_leniently
 from eventrec.metadata.texts import Fields
 from eventrec.xmp import properties
-from eventrec.xmp.editing import DARKTABLE, without_tags
+from eventrec.xmp.editing import without_tags
 from eventrec.xmp.record import read_record
 
-_START = '<?xml version="1.0" encoding="UTF-8"?>\n<x:xmpmeta xmlns:x="adobe:ns:meta/"{}>\n <rdf:RDF xmlns:rdf="{}">'
+_START = f'<?xml version="1.0" encoding="UTF-8"?>\n<x:xmpmeta xmlns:x="adobe:ns:meta/">\n <rdf:RDF xmlns:rdf="{RDF}">'
 _END = "\n </rdf:RDF>\n</x:xmpmeta>\n"
-# From a sidecar with this declaration and none of its properties, darktable reads tags, rating and label, and keeps
-# the texts that it has: the photo's own, and those of its import dialog. From any other sidecar it replaces them.
-_KEEP_DARKTABLES_TEXTS = f' xmlns:darktable="{DARKTABLE}"'
 
 
 class Source(NamedTuple):
@@ -97,18 +94,17 @@ def _joined(sources: Sequence[Source], with_flat: bool) -> Seed:
         descriptions += description_markup(used, elements)
     if not descriptions:
         return _empty_seed()
-    from_sidecar = any(props for source in sources if source.is_sidecar for _, props in source.xmp)
-    packet = _wrapped(descriptions, "" if from_sidecar else _KEEP_DARKTABLES_TEXTS)
+    packet = _wrapped(descriptions)
     return Seed(packet, digests_of(packet), keywords)
 
 
 @cache
 def _empty_seed() -> Seed:
-    return Seed(_wrapped("", _KEEP_DARKTABLES_TEXTS), {}, [])
+    return Seed(_wrapped(""), {}, [])
 
 
-def _wrapped(descriptions: str, declaration: str) -> Packet:
-    return Packet((_START.format(declaration, RDF) + descriptions + _END).encode())
+def _wrapped(descriptions: str) -> Packet:
+    return Packet((_START + descriptions + _END).encode())
 
 
 def _untagged(data: bytes) -> Packet | None:

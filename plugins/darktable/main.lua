@@ -6,6 +6,7 @@ if not dt.configuration.has_gui then return end -- widgets hang in darktable-cli
 
 package.path = package.path .. ";" .. dt.configuration.config_dir .. "/?.lua"
 require "eventrec.imports" -- at once, to know which photos were there before
+require "eventrec.preset"
 
 local IDLE_SAMPLES, SAMPLE_MS = 10, 100
 

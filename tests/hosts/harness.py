@@ -20,6 +20,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -104,6 +105,14 @@ class Host:
             output = child.communicate(timeout=PATIENCE)[0].decode(errors="replace")
         assert child.returncode == 0, f"{command[0]} failed:\n{output}\n{self._last_output()}"
         return output
+
+    @contextmanager
+    def as_ours(self):
+        """Have eventrec, in this process, find this host's settings and no other's."""
+        with pytest.MonkeyPatch.context() as patch:
+            for variable in ("HOME", "XDG_CONFIG_HOME"):
+                patch.setenv(variable, self.env[variable])
+            yield
 
     def hand_over(self):
         """Give the files that a test has put here to the account that the host runs as."""
@@ -193,6 +202,15 @@ class Darktable(Host):
         return None
 
 
+@cache
+def _digikam_version():
+    """The one that it notes in digikamrc."""
+    return next(
+        iter(glob.glob("/usr/lib*/digikam/libdigikamcore.so.*.*") + glob.glob("/usr/lib*/libdigikamcore.so.*.*")),
+        ".so.7.9.0",
+    ).partition(".so.")[2]
+
+
 class DigiKam(Host):
     """`settings` are added to digikamrc, by group. Unlike digiKam's defaults, ours read and reread sidecars."""
 
@@ -206,7 +224,7 @@ class DigiKam(Host):
         self.database.touch()
         databases = ("Database Name", "Database Name Thumbnails", "Database Name Face", "Database Name Similarity")
         groups = {
-            "General Settings": {"Version": "7.9.0"},
+            "General Settings": {"Version": _digikam_version()},
             "Album Settings": {"Album Path": self.pictures},
             "Database Settings": {"Database Type": "QSQLITE"} | dict.fromkeys(databases, f"{self.database.parent}/"),
             "Metadata Settings": {"Use XMP Sidecar For Reading": "true", "Rescan File If Modified": "true"},

@@ -2,9 +2,23 @@
 
 import pytest
 
-from eventrec.xmp.darktable import DatabaseEdits, darktable_libraries, protect
+from eventrec.hosts.places import plugin_sources
+from eventrec.xmp.darktable import LEFT_TO_PLUGIN
+from eventrec.xmp.record import Stamp
 from tests.hosts.harness import Darktable, DigiKam, Shown, lua_string
-from tests.xmp.samples import SKIING, WEDDING, array, packet, photo, plans, properties, read_tags, set_tag, tag_folder
+from tests.xmp.samples import (
+    SKIING,
+    WEDDING,
+    array,
+    faces,
+    packet,
+    photo,
+    properties,
+    read_tags,
+    refusals,
+    seen,
+    tag_folder,
+)
 
 pytestmark = pytest.mark.hosts
 
@@ -20,6 +34,7 @@ EXPECTED = {
     "exif.jpg": Shown(set(), 2, "Boat"),
     "flat.jpg": Shown({"Krokus"}, 5, None),
 }
+STAMP = Stamp((WEDDING,), '{"answer":"a&b","order":[1,2]}')
 HISTORY = """<darktable:history><rdf:Seq><rdf:li darktable:num="0" darktable:operation="flip" darktable:enabled="1"
     darktable:modversion="2" darktable:params="05000000" darktable:multi_name="" darktable:multi_priority="0"/>
     </rdf:Seq></darktable:history>"""
@@ -67,7 +82,7 @@ def test_darktable_shows_the_users_metadata_with_our_tag_and_undo_outlives_its_r
     with Darktable() as darktable:
         folder = darktable.pictures
         fill(folder)
-        tag_folder(folder, WEDDING)
+        tag_folder(folder, STAMP)
         darktable.import_photos(*EXPECTED, "lightroom.jpg")
         assert {name: darktable.shown(name) for name in EXPECTED} == {n: tagged(s) for n, s in EXPECTED.items()}
         lightroom = darktable.shown("lightroom.jpg")
@@ -77,9 +92,9 @@ def test_darktable_shows_the_users_metadata_with_our_tag_and_undo_outlives_its_r
         darktable.lua(each_image("image.rating = 5"))
         sidecars = list(folder.glob("*.xmp"))
         assert len(sidecars) == 7
-        for sidecar in sidecars:
-            tags = read_tags(str(sidecar))
-            assert tags.ours == WEDDING and "Wedding" not in tags.keywords, sidecar.name
+        for name in (*EXPECTED, "lightroom.jpg"):
+            observed = seen(folder / name)
+            assert observed[:2] == (STAMP, ()) and "Wedding" not in observed.keywords, name
         tag_folder(folder, None)
         assert_no_trace_of_us(folder)
         darktable.import_photos(*EXPECTED)
@@ -107,7 +122,7 @@ def test_darktable_erases_a_tag_that_it_has_not_read_and_keeps_its_history():
     ("naming", "protected", "survives"),
     [("name.ext.xmp", True, True), ("name.ext.xmp", False, False), ("name.xmp", False, True)],
 )
-def test_edits_held_only_in_darktables_library(naming, protected, survives, monkeypatch):
+def test_edits_held_only_in_darktables_library(naming, protected, survives):
     edits = {
         "history.jpg": "",
         "tag.jpg": 'dt.tags.attach(dt.tags.create("Mine"), image)',
@@ -131,12 +146,11 @@ def test_edits_held_only_in_darktables_library(naming, protected, survives, monk
         (folder / "history.jpg.xmp").unlink()
         before = {name: work_on(name) for name in edits}
 
-        for variable in ("HOME", "XDG_CONFIG_HOME"):
-            monkeypatch.setenv(variable, darktable.env[variable])
-        held = DatabaseEdits(darktable_libraries()).names_in(str(folder))
-        assert held == set(edits)
-        for name, plan in plans(folder, naming).items():
-            set_tag(str(folder / name), protect(plan) if protected and name in held else plan, WEDDING)
+        with darktable.as_ours():
+            if protected:
+                assert refusals(folder) == dict.fromkeys(edits, LEFT_TO_PLUGIN)
+            else:
+                tag_folder(folder, WEDDING, naming)
         darktable.import_photos(*paths)
         assert {name: work_on(name) == before[name] for name in edits} == dict.fromkeys(edits, survives)
         if protected:
@@ -148,11 +162,59 @@ def test_the_library_is_read_while_darktable_runs():
     with Darktable(write_sidecar_files="never") as darktable:
         path = lua_string(photo(darktable.pictures / "a.jpg"))
         (darktable.config / "luarc").write_text(f'require("darktable").database.import({path}).red = true')
-        edits = DatabaseEdits([darktable.library])
-        with darktable.running() as program:
+        with darktable.running() as program, darktable.as_ours():
             darktable.wait_for(lambda: darktable.query("SELECT 1 FROM color_labels"), "the colour label")
-            assert edits.names_in(str(darktable.pictures)) == {"a.jpg"}
-            assert "only in its library" in edits.reason and program.poll() is None
+            assert refusals(darktable.pictures) == {"a.jpg": LEFT_TO_PLUGIN}
+            assert program.poll() is None
+
+
+@pytest.mark.darktable
+def test_what_darktable_imports_from_a_photo_is_not_taken_for_an_edit():
+    with Darktable(write_sidecar_files="after edit") as darktable, darktable.as_ours():
+        folder = darktable.pictures
+        fill(folder)
+        photo(folder / "artist.jpg", exif={0x013B: "Zoe", 0x8298: "Zoe 2022"}, comment=b"ASCII\0\0\0Boat")
+        photo(folder / "no stars.jpg", exif={0x4746: 0})
+        photo(
+            folder / "rejected.jpg",
+            packet(array("dc:creator", "A", "B", kind="Seq"), attributes='xmp:Rating="-1" xmp:Label="Blue"'),
+        )
+        photo(folder / "both.jpg", XMP, iptc=[(25, b"Anna")])
+        names = [path.name for path in folder.glob("*.jpg")]
+        darktable.import_photos(*names)
+        assert not (folder / "artist.jpg.xmp").exists()
+        assert refusals(folder) == {}
+
+
+@pytest.mark.darktable
+def test_darktable_saves_beside_a_stand_in_which_then_goes():
+    with Darktable() as darktable:
+        path = photo(darktable.pictures / "a.jpg", packet(faces(10)))
+        tag_folder(path.parent, STAMP)
+        darktable.lua(f"dt.database.import({lua_string(path)}).rating = 5")
+        assert seen(path)[:3] == (STAMP, (), True)
+        tag_folder(path.parent, STAMP)
+        assert [each.name for each in path.parent.glob("*.xmp")] == ["a.jpg.xmp"]
+        assert seen(path)[:3] == (STAMP, (), False)
+        darktable.import_photos("a.jpg")
+        assert darktable.shown("a.jpg") == Shown({WEDDING}, 5, None)
+
+
+@pytest.mark.darktable
+def test_the_plugin_gives_back_a_preset_that_was_chosen_after_tagging():
+    preset = {"apply_metadata": "TRUE", "last_rights": "© $(EXIF.YEAR)", "last_tags": "Shoot|June, Client"}
+    with Darktable(**{f"ui_last/import_{key}": value for key, value in preset.items()}) as darktable:
+        path = photo(darktable.pictures / "a.jpg", taken="2022:06:11 13:05:01")
+        tag_folder(path.parent, WEDDING)
+        script = lua_string(plugin_sources("darktable") / "preset.lua")
+        (darktable.config / "luarc").write_text(
+            f'dofile({script}) require("darktable").database.import({lua_string(path)})'
+        )
+        with darktable.running():
+            darktable.wait_for(
+                lambda: darktable.shown("a.jpg") == ({WEDDING, "Shoot|June", "Client"}, 1, None), "the tags"
+            )
+            assert darktable.query("SELECT value FROM meta_data") == [("© 2022",)]
 
 
 @pytest.mark.darktable
@@ -175,7 +237,7 @@ def test_digikam_shows_the_users_metadata_with_our_tag_and_undo_outlives_its_rew
     with DigiKam({"Metadata Settings": writing} | open_album) as digikam:
         folder = digikam.pictures
         fill(folder)
-        tag_folder(folder, WEDDING)
+        tag_folder(folder, STAMP)
         expected = EXPECTED | {"lightroom.jpg": EXPECTED["xmp.jpg"]}
         with digikam.running():
             for name, shown in expected.items():
@@ -185,6 +247,16 @@ def test_digikam_shows_the_users_metadata_with_our_tag_and_undo_outlives_its_rew
         sidecar = folder / "xmp.jpg.xmp"
         assert sidecar.read_text().count("Wedding") >= 6
         assert read_tags(str(sidecar)) == (WEDDING, False, ("People|Anna",))
+        assert [seen(folder / name)[:3] for name in expected] == [(STAMP, (), False)] * len(expected)
         tag_folder(folder, None)
         assert_no_trace_of_us(folder)
         assert properties(sidecar.read_bytes())["digiKam:TagsList"] == ["People/Anna"]
+
+
+@pytest.mark.digikam
+def test_the_tag_reaches_a_digikam_that_uses_compatible_file_names():
+    with DigiKam({"Metadata Settings": {"Use Compatible File Name": "true"}}) as digikam, digikam.as_ours():
+        photo(digikam.pictures / "xmp.jpg", XMP)
+        assert refusals(digikam.pictures) == {}
+        with digikam.running():
+            assert digikam.wait_for(lambda: digikam.shown("xmp.jpg"), "the scan") == tagged(EXPECTED["xmp.jpg"])

@@ -182,6 +182,7 @@ def resave(path, changes):
     pyexiv2.set_log_level(4)
     pyexiv2.registerNs(NAMESPACES["darktable"], "darktable")
     with pyexiv2.ImageData(path.read_bytes()) as image:
+        image.clear_exif(), image.clear_iptc()  # or Exiv2 would convert a deleted property back from these
         image.modify_xmp({f"Xmp.{name.replace(':', '.')}": value for name, value in changes.items()})
         path.write_bytes(image.get_bytes())
 

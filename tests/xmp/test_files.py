@@ -17,6 +17,7 @@ import pytest
 
 from eventrec.errors import SidecarError
 from eventrec.xmp import atomic
+from eventrec.xmp.naming import NAMINGS, plan_sidecars, refresh
 from tests.xmp.samples import (
     SKIING,
     WEDDING,
@@ -51,6 +52,10 @@ def file_system(request, monkeypatch):
         monkeypatch.setattr(atomic, "_open_nameless", lambda *_: None)
         monkeypatch.setattr(atomic, "_exchange", lambda *_: False)
         monkeypatch.setattr(os, "link", refuse)
+
+
+def disk_full(_):
+    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 @contextmanager
@@ -156,9 +161,6 @@ def test_a_write_that_is_cut_short_leaves_everything_as_it_was(sidecar, file_sys
 
 
 def test_the_old_version_stays_until_the_new_one_is_on_the_disk(sidecar, file_system, monkeypatch):
-    def disk_full(_):
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-
     sidecar.write_bytes(THEIRS)
     before = contents(sidecar.parent)
     monkeypatch.setattr(os, "fsync", disk_full)
@@ -290,3 +292,27 @@ def test_several_processes_may_work_on_one_sidecar(sidecar):
         for tag in (WEDDING, None):
             assert sum(pool.map(partial(set_tag, path, plan), [tag] * 40)) == 1
     assert contents(sidecar.parent) == before
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs two users")
+def test_another_users_sidecar_stays_theirs_also_on_a_full_disk(sidecar):
+    sidecar.write_bytes(THEIRS)
+    with as_ordinary_user(sidecar.parent):
+        os.seteuid(0)
+        os.chown(sidecar, 1234, os.getegid())
+        sidecar.chmod(0o664)
+        os.seteuid(65534)
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(SidecarError, match="no space"):
+            patch.setattr(os, "fsync", disk_full)
+            tag_folder(sidecar.parent, WEDDING)
+        assert sidecar.read_bytes() == THEIRS
+        tag_folder(sidecar.parent, WEDDING)
+        assert read_tags(str(sidecar)).ours == WEDDING
+        tag_folder(sidecar.parent, None)
+    assert (sidecar.stat().st_uid, sidecar.stat().st_mode & 0o777, sidecar.read_bytes()) == (1234, 0o664, THEIRS)
+
+
+@pytest.mark.parametrize("name", ["002.XMP", "002.jpg.xmp", "002.JPG.XMP"])
+def test_a_name_keeps_its_letter_case_on_a_disk_that_ignores_case(name):
+    plan = plan_sidecars(["002.JPG"], [name], NAMINGS[0])["002.JPG"]
+    assert refresh("002.JPG", plan, lambda asked: asked.lower() == name.lower()).existing == (name,)

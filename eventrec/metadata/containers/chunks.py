@@ -47,11 +47,11 @@ def _read_png_text(contents: Contents, label: bytes, body: bytes) -> None:
         contents.xmp = text
         return
     # ImageMagick's form, which Exiv2 writes too: a name, a length, then hexadecimal digits.
-    _name, _length, digits = text.split(None, 2)
+    _name, _length, digits = text.replace(b"IPTC profile", b"IPTC", 1).split(None, 2)  # ExifTool's name has two words
     profile = bytes.fromhex(digits.decode("ascii"))
     if keyword.endswith((b"exif", b"APP1")):
         contents.exif = read_exif(profile)
-    elif keyword.endswith(b"iptc"):
+    elif keyword.endswith((b"iptc", b"8bim")):
         contents.iptc = profile
     elif keyword.endswith(b"xmp"):
         contents.xmp = profile

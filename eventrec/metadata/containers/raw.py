@@ -3,7 +3,7 @@
 from eventrec.metadata.containers.boxes import XMP_UUID, boxes
 from eventrec.metadata.containers.jpeg import read_jpeg_header
 from eventrec.metadata.containers.source import Contents, Format, Incomplete, Source, Span
-from eventrec.metadata.containers.tiff import CAPTURE_TAGS, GPS_TAGS, Tiff
+from eventrec.metadata.containers.tiff import CANON_OWNER, CAPTURE_TAGS, GPS_TAGS, Tiff
 
 RAF_SIGNATURE = b"FUJIFILM"
 _CANON_UUID = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
@@ -37,7 +37,8 @@ def read_cr3(source: Source) -> Contents:
 def _read_canon_tags(source: Source, within: Span, contents: Contents) -> None:
     """Each Exif directory is a small TIFF file of its own."""
     main, gps = (contents.exif.main, CAPTURE_TAGS), (contents.exif.gps, GPS_TAGS)
-    directories = {b"CMT1": main, b"CMT2": main, b"CMT4": gps}
+    owner = (contents.exif.main, frozenset({CANON_OWNER}))
+    directories = {b"CMT1": main, b"CMT2": main, b"CMT3": owner, b"CMT4": gps}
     for label, body in boxes(source, within, _UUID):
         if label in directories:
             values, tags = directories[label]

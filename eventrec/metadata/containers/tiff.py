@@ -18,20 +18,20 @@ _SUBDIRECTORIES, _EXIF, _GPS, _XMP, _IPTC, _DNG_VERSION = 0x14A, 0x8769, 0x8825,
 _PANASONIC_DATA, _PHOTOSHOP = 0x118, 0x8649
 _SENSOR_PHOTOMETRICS = ((32803,), (34892,))
 
+_MAKE, _MAKER_NOTE, CANON_OWNER = 0x10F, 0x927C, 0x0009
+
 TEXT_TAGS = {
+    CANON_OWNER: "OwnerName",
     0x010E: "ImageDescription",
     0x013B: "Artist",
     0x4746: "Rating",
     0x4749: "RatingPercent",
     0x8298: "Copyright",
     0x9286: "UserComment",
-    0x9C9B: "XPTitle",
-    0x9C9C: "XPComment",
-    0x9C9D: "XPAuthor",
     0x9C9E: "XPKeywords",
 }
 # Make, model, orientation; two dates with their offsets.
-CAPTURE_TAGS = frozenset({0x10F, 0x110, 0x112, 0x9003, 0x9004, 0x9011, 0x9012, _EXIF, _GPS, *TEXT_TAGS})
+CAPTURE_TAGS = frozenset({_MAKE, 0x110, 0x112, 0x9003, 0x9004, 0x9011, 0x9012, _EXIF, _GPS, _MAKER_NOTE, *TEXT_TAGS})
 GPS_TAGS = frozenset({1, 2, 3, 4, 7, 9, 29})
 _PICTURE_TAGS = CAPTURE_TAGS | {
     *(_WIDTH, _HEIGHT, _BITS, _COMPRESSION, _PHOTOMETRIC, _PALETTE, *_STRIPS, *_TILES),
@@ -74,6 +74,8 @@ class Tiff:
             return values, 0
 
     def _value(self, tag: int, field_type: int, items: int, inline: bytes) -> bytes | tuple[int, ...]:
+        if tag == _MAKER_NOTE:  # only its place
+            return struct.unpack(self._pointer, inline)
         size, code = _TYPES[field_type]
         length = size * items
         if length > _MAX_VALUE_BYTES:
@@ -88,7 +90,11 @@ class Tiff:
 
     def exif(self, main: Directory) -> Exif:
         """Follow the first directory's pointers to the camera's and the receiver's tags."""
-        return Exif(main | self._linked(main, _EXIF, CAPTURE_TAGS), self._linked(main, _GPS, GPS_TAGS))
+        tags = main | self._linked(main, _EXIF, CAPTURE_TAGS)
+        tags.pop(CANON_OWNER, None)  # outside Canon's maker note, that number means something else
+        if _bytes(main, _MAKE).startswith(b"Canon"):
+            tags |= self._linked(tags, _MAKER_NOTE, frozenset({CANON_OWNER}))
+        return Exif(tags, self._linked(main, _GPS, GPS_TAGS))
 
     def _linked(self, parent: Directory, pointer: int, tags: frozenset[int]) -> Directory:
         with suppress(Incomplete):
