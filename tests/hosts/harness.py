@@ -20,7 +20,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import ExitStack, closing, contextmanager, suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -174,6 +174,11 @@ class Darktable(Host):
         arguments = ", ".join(map(lua_string, ("--configdir", self.config, "--library", self.library)))
         return self.run("lua5.4", "-e", f'dt = require("darktable")({arguments})\n{script}', env=env)
 
+    @cached_property
+    def saves_as_library(self):
+        """Whether edits made through `lua` reach the sidecars. Since version 5 only the full program saves them."""
+        return self.lua("io.write(' ', dt.configuration.version)").rpartition(" ")[2].startswith("4.")
+
     def import_photos(self, *names):
         self.lua("\n".join(f"dt.database.import({lua_string(self.pictures / name)})" for name in names))
 
@@ -219,12 +224,13 @@ class DigiKam(Host):
         super().__init__()
         if os.geteuid() == 0:
             self.account = pwd.getpwnam("nobody")  # digiKam's web engine does not run as root
+        self.version = _digikam_version()
         self.database = self.home / "database" / "digikam4.db"
         self.database.parent.mkdir()
         self.database.touch()
         databases = ("Database Name", "Database Name Thumbnails", "Database Name Face", "Database Name Similarity")
         groups = {
-            "General Settings": {"Version": _digikam_version()},
+            "General Settings": {"Version": self.version},
             "Album Settings": {"Album Path": self.pictures},
             "Database Settings": {"Database Type": "QSQLITE"} | dict.fromkeys(databases, f"{self.database.parent}/"),
             "Metadata Settings": {"Use XMP Sidecar For Reading": "true", "Rescan File If Modified": "true"},

@@ -121,7 +121,8 @@ def test_in_darktable(settings):
             known[-1]["saved"] = {
                 path.name for path in darktable.pictures.glob("*.*.xmp") if "Mine<" in path.read_text()
             }
-        assert set(known[0]["exports"]) == set(EXPORTED) and known[0]["saved"] >= {f"{n}.xmp" for n in EXPORTED}
+        assert set(known[0]["exports"]) == set(EXPORTED)
+        assert known[0]["saved"] >= {f"{name}.xmp" for name in EXPORTED if untouched.saves_as_library}
         assert_same(*known, GAINED_BY_DARKTABLE)
         assert {name for name in names if WEDDING not in tagged.shown(name).tags} == withheld - VIDEOS
         assert ("Preset creator" in str(known[1]["plain.jpg"])) == bool(settings)

@@ -62,6 +62,11 @@ def tagged(shown):
     return shown._replace(tags=shown.tags | {WEDDING})
 
 
+def require_saving(darktable):
+    if not darktable.saves_as_library:
+        pytest.skip("needs a darktable that saves sidecars without its interface")
+
+
 def each_image(statement):
     return f"for _, image in ipairs(dt.database) do {statement} end"
 
@@ -88,6 +93,7 @@ def test_darktable_shows_the_users_metadata_with_our_tag_and_undo_outlives_its_r
         lightroom = darktable.shown("lightroom.jpg")
         assert lightroom.tags >= {"People|Anna", WEDDING} and lightroom[1:] == EXPECTED["xmp.jpg"][1:]
 
+        require_saving(darktable)
         darktable.lua(each_image('dt.tags.attach(dt.tags.create("Later"), image)') + " dt.database[1]:duplicate()")
         darktable.lua(each_image("image.rating = 5"))
         sidecars = list(folder.glob("*.xmp"))
@@ -105,6 +111,7 @@ def test_darktable_shows_the_users_metadata_with_our_tag_and_undo_outlives_its_r
 @pytest.mark.darktable
 def test_darktable_erases_a_tag_that_it_has_not_read_and_keeps_its_history():
     with Darktable() as darktable:
+        require_saving(darktable)
         sidecar = photo(darktable.pictures / "a.jpg").with_suffix(".jpg.xmp")
         sidecar.write_bytes(DEVELOPED)
         darktable.import_photos("a.jpg")
@@ -191,7 +198,11 @@ def test_darktable_saves_beside_a_stand_in_which_then_goes():
     with Darktable() as darktable:
         path = photo(darktable.pictures / "a.jpg", packet(faces(10)))
         tag_folder(path.parent, STAMP)
-        darktable.lua(f"dt.database.import({lua_string(path)}).rating = 5")
+        (darktable.config / "luarc").write_text(f'require("darktable").database.import({lua_string(path)}).rating = 5')
+        saved = path.with_name("a.jpg.xmp")
+        with darktable.running():
+            darktable.wait_for(lambda: saved.exists() and 'Rating="5"' in saved.read_text(), "darktable to save")
+        (darktable.config / "luarc").unlink()
         assert seen(path)[:3] == (STAMP, (), True)
         tag_folder(path.parent, STAMP)
         assert [each.name for each in path.parent.glob("*.xmp")] == ["a.jpg.xmp"]
@@ -239,6 +250,9 @@ def test_digikam_shows_the_users_metadata_with_our_tag_and_undo_outlives_its_rew
         fill(folder)
         tag_folder(folder, STAMP)
         expected = EXPECTED | {"lightroom.jpg": EXPECTED["xmp.jpg"]}
+        if not digikam.version.startswith("7."):  # it no longer reads name.xmp
+            del expected["lightroom.jpg"]
+            (folder / "lightroom.xmp").unlink()
         with digikam.running():
             for name, shown in expected.items():
                 assert digikam.wait_for(lambda name=name: digikam.shown(name), f"{name} to be scanned") == tagged(shown)
