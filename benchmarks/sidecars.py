@@ -16,10 +16,10 @@ WEDDING, SKIING = Stamp(("Auto Events|Wedding",)), Stamp(("Auto Events|Skiing",)
 JOBS = (("create", WEDDING), ("repeat", WEDDING), ("change", SKIING), ("undo", None))
 
 
-def tag_folder(folder: str, tag: Stamp | None) -> int:
+def tag_folder(folder: str, stamp: Stamp | None) -> int:
     names = os.listdir(folder)
     plans = plan_sidecars([name for name in names if not is_sidecar(name)], [*filter(is_sidecar, names)], NAMINGS[0])
-    return sum(write_stamp(os.path.join(folder, name), plan, tag).changed for name, plan in plans.items())
+    return sum(write_stamp(os.path.join(folder, name), plan, stamp).changed for name, plan in plans.items())
 
 
 def main() -> None:
@@ -32,9 +32,9 @@ def main() -> None:
         first = shutil.copyfile(arguments.photo, Path(folder, f"0{arguments.photo.suffix}"))
         for number in range(1, arguments.count):
             os.link(first, first.with_stem(str(number)))
-        for job, tag in JOBS:
+        for job, stamp in JOBS:
             wall, cpu = time.perf_counter(), time.process_time()
-            written = tag_folder(folder, tag)
+            written = tag_folder(folder, stamp)
             rate, cost = arguments.count / (time.perf_counter() - wall), (time.process_time() - cpu) / arguments.count
             print(f"{job:7} {written:6} written {rate:7.0f} a second {cost * 1000:6.2f} ms of CPU each")
 

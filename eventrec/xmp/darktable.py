@@ -5,9 +5,10 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from eventrec.xmp.configuration import config_folders
+from eventrec.xmp.hosts import Holding
 
 LEFT_TO_PLUGIN = (
     "darktable keeps this photo's edits only in its library, and a new sidecar would make it drop them at the next "
@@ -31,18 +32,6 @@ _TAGS = f"SELECT imgid, tagid FROM tagged_images {_OF_THE_ROLL.format('imgid')}"
 _TEXTS = f"SELECT images.id, value FROM meta_data {_OF_THE_ROLL.format('meta_data.id')} AND value NOT IN ('', filename)"
 
 _Result = TypeVar("_Result")
-
-
-class Holding(NamedTuple):
-    """What a library has for one photo."""
-
-    developed: bool
-    stars: int  # -1 if rejected
-    labels: frozenset[int]
-    tags: frozenset[str]  # without darktable's own
-    texts: frozenset[str]
-    initial_stars: int
-    reads_rating: bool  # whether import takes the rating from a file that darktable has not written
 
 
 class UnreadableLibrary(Exception):

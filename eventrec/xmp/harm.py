@@ -3,7 +3,7 @@
 from eventrec.metadata.texts import Fields
 from eventrec.photos.kinds import Kind, kind_of
 from eventrec.xmp.naming import Form, Plan, form_of
-from eventrec.xmp.properties import full_name, has_exif_text, stops_darktable
+from eventrec.xmp.properties import DARKTABLE_LABELS, full_name, has_exif_text, stops_darktable
 from eventrec.xmp.seed import Seed
 
 _THROUGH_THE_HOST = "The eventrec panel in your photo manager still tags them."
@@ -40,8 +40,12 @@ def harm_of(sidecar: str, name: str, plan: Plan, seed: Seed) -> str:
 
 def stand_in_does_harm(name: str, plan: Plan, seed: Seed) -> bool:
     """Whether a name.xmp in place of name.ext.xmp would cost something, whatever the hosts' settings."""
-    # digiKam 7 shows it for the namesakes too. darktable applies its rating like a key press, so one star toggles.
-    return bool(plan.namesakes) or kind_of(name) is Kind.VIDEO or seed.packet.text(full_name("xmp:Rating")) == "1"
+    # digiKam 7 shows it for the namesakes too, and darktable 4 gives a RAW file Lightroom's colour profile for it.
+    if plan.namesakes or kind_of(name) is not Kind.IMAGE:
+        return True
+    # darktable applies its rating like a key press, so one star toggles, and takes any unknown label for purple.
+    rating, label = (seed.packet.text(full_name(each)) for each in ("xmp:Rating", "xmp:Label"))
+    return rating == "1" or label not in (None, *DARKTABLE_LABELS)
 
 
 def may_stand_in(name: str, plan: Plan, seed: Seed, fields: Fields) -> bool:

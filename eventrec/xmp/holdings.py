@@ -7,18 +7,16 @@ rating, colour labels and texts that the sidecar lacks. Such a photo must not be
 from eventrec.metadata import exiv2
 from eventrec.metadata.embedded import Embedded
 from eventrec.metadata.keywords import levels
-from eventrec.xmp.darktable import Holding
-from eventrec.xmp.properties import full_name
+from eventrec.xmp.hosts import Holding
+from eventrec.xmp.properties import DARKTABLE_LABELS, full_name
 from eventrec.xmp.record import Stamp
 from eventrec.xmp.seed import Seed
-
-_LABELS = {"Red": 0, "Yellow": 1, "Green": 2, "Blue": 3, "Purple": 4}
 
 
 def would_be_lost(holding: Holding, photo: str, embedded: Embedded, seed: Seed, stamp: Stamp) -> bool:
     rating = (seed.packet.text(full_name("xmp:Rating")) or "").strip()
     stars = int(rating) if rating.removeprefix("-").isdecimal() and holding.reads_rating else holding.initial_stars
-    label = _LABELS.get(seed.packet.text(full_name("xmp:Label")) or "")
+    label = DARKTABLE_LABELS.get(seed.packet.text(full_name("xmp:Label")) or "")
     # darktable splits a keyword at its commas, and makes a tag of each that IPTC repeats from XMP.
     keywords = [*seed.keywords, *(part.strip() for keyword in seed.keywords for part in keyword.split(","))]
     repeated = levels(keywords).intersection(embedded.fields.get("Iptc.Keywords", ()))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from eventrec.errors import InvalidInput
 from eventrec.photos.kinds import Kind, is_sidecar, kind_of
-from eventrec.xmp.darktable import Holding
+from eventrec.xmp.hosts import Hosts
 
 NAMINGS = ("name.ext.xmp", "name.xmp")
 
@@ -20,15 +20,6 @@ class Form(Enum):
     FULL = "name.ext.xmp"
     SHORT = "name.xmp"
     DUPLICATE = "name_01.ext.xmp"
-
-
-class Hosts(NamedTuple):
-    """What the photo managers on this machine have to say about one file's sidecars."""
-
-    darktable_preset: frozenset[str] = frozenset()  # the fields that its import dialog fills in
-    digikam_skips_short_names: bool = False
-    holdings: tuple[Holding, ...] = ()  # what darktable's libraries have for the file
-    unreadable_library: str = ""  # what to tell the user, if one of those cannot be asked
 
 
 class Plan(NamedTuple):

@@ -3,7 +3,8 @@
 from eventrec.photos.walk import Exclusions, list_folder
 from eventrec.uris import readable
 from eventrec.xmp import darktable, digikam
-from eventrec.xmp.naming import NAMINGS, Hosts, Plan, plan_sidecars
+from eventrec.xmp.hosts import Hosts
+from eventrec.xmp.naming import NAMINGS, Plan, plan_sidecars
 
 
 class Planner:

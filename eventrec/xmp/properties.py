@@ -57,6 +57,7 @@ CONVERSIONS = (
 NEW_IN_VERSION_2: tuple[str, ...] = ("Iptc.Source", "Iptc.Urgency", "RatingPercent", "OwnerName")
 # darktable ignores these in a photo that has XMP, and digiKam reads them with a sidecar as without.
 IGNORED_BESIDE_XMP: tuple[str, ...] = ("Rating", "RatingPercent")
+DARKTABLE_LABELS = {"Red": 0, "Yellow": 1, "Green": 2, "Blue": 3, "Purple": 4}
 _CAMERA_CAPTIONS = ("OLYMPUS DIGITAL CAMERA", "MINOLTA DIGITAL CAMERA", "KONICA MINOLTA DIGITAL CAMERA", "SONY DSC")
 
 # These tuples hold the starts of names.

@@ -69,6 +69,8 @@ def seed_of(sources: Sequence[Source], flat: bool = True, trusted: Mapping[str, 
 
     `flat` says whether to write dc:subject. A seed with the `trusted` digests has been shown to Exiv2 before.
     """
+    if not any(source.xmp or source.fields for source in sources):
+        return _empty_seed()
     seed = _joined(sources, flat)
     is_in_doubt = seed.digests and seed.digests != trusted and any(each.xmp for each in sources if not each.is_sidecar)
     if is_in_doubt and not exiv2.accepts(seed.packet.data):

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from eventrec.errors import SidecarError
@@ -54,7 +55,7 @@ def write_stamp(photo: str, plan: Plan, stamp: Stamp | None) -> Written:
     Raises SidecarError for the sidecars that had to be left as they were, after doing the others.
     """
     for path in stamp.tags if stamp else ():
-        Tag(*path.rsplit("|", 1)).check()
+        _check(path)
     photo = _absolute(photo)
     changed = False
     for current in _attempts(photo, plan):
@@ -78,6 +79,11 @@ def remove_orphan(sidecar: str) -> bool:
                 atomic.delete(version)
                 return True
     return False
+
+
+@lru_cache(maxsize=64)
+def _check(path: str) -> None:
+    Tag(*path.rsplit("|", 1)).check()
 
 
 def _attempts(photo: str, plan: Plan) -> Iterator[Plan]:

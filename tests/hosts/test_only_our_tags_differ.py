@@ -103,7 +103,7 @@ def test_in_darktable(settings):
     with Darktable(**settings) as untouched, Darktable(**settings) as tagged:
         names, withheld = fill_twice(untouched, tagged)
         names = [name for name in names if name not in VIDEOS]
-        assert withheld == VIDEOS | {name for name in names if settings and name.startswith(("exif ", "edited"))}
+        assert withheld == VIDEOS | {name for name in names if settings and re.search("^exif|^edited|dng$", name)}
         known = []
         for darktable in (untouched, tagged):
             darktable.import_photos(*names)

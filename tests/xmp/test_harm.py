@@ -69,6 +69,14 @@ def test_nothing_stands_in_beside_a_namesake_or_for_a_digikam_that_would_not_rea
     assert refusals(tmp_path) == {}
 
 
+@pytest.mark.parametrize(
+    ("name", "attributes"), [("a.NEF", ""), ("a.jpg", 'xmp:Rating="1"'), ("a.jpg", 'xmp:Label="Sold"')]
+)
+def test_nothing_stands_in_that_darktable_would_misread(tmp_path, name, attributes):
+    photo(tmp_path / name, packet(faces(10), attributes=attributes))
+    assert refusals(tmp_path) == {name: harm.MANY_REGIONS}
+
+
 @pytest.mark.parametrize(("ending", "is_phantom"), [("001", True), ("02", True), ("130501", True), ("1", False)])
 def test_a_sidecar_that_comes_to_look_like_a_duplicate_is_replaced(tmp_path, ending, is_phantom):
     burst = photo(tmp_path / f"a_{ending}.jpg")
