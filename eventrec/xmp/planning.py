@@ -3,7 +3,8 @@
 from eventrec.photos.walk import Exclusions, list_folder
 from eventrec.uris import readable
 from eventrec.xmp import darktable, digikam
-from eventrec.xmp.naming import NAMINGS, Hosts, Plan, plan_sidecars
+from eventrec.xmp.hosts import Hosts
+from eventrec.xmp.naming import NAMINGS, Plan, plan_sidecars
 
 
 class Planner:
@@ -14,7 +15,7 @@ class Planner:
         self._workspaces = darktable.workspaces()
         self._naming = NAMINGS[1] if any(each.uses_short_names for each in settings) else naming
         self._hosts = Hosts(
-            darktable_applies_tags=any(each.applies_tags for each in self._workspaces),
+            darktable_preset=frozenset(field for each in self._workspaces for field in each.preset),
             digikam_skips_short_names=any(each.skips_short_names for each in settings),
         )
 
