@@ -100,6 +100,11 @@ class EventrecStub:
                 request_serializer=eventrec_dot_v1_dot_eventrec__pb2.SearchRequest.SerializeToString,
                 response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.SearchResponse.FromString,
                 _registered_method=True)
+        self.ListTags = channel.unary_unary(
+                '/eventrec.v1.Eventrec/ListTags',
+                request_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListTagsRequest.SerializeToString,
+                response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListTagsResponse.FromString,
+                _registered_method=True)
         self.ListProblems = channel.unary_unary(
                 '/eventrec.v1.Eventrec/ListProblems',
                 request_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListProblemsRequest.SerializeToString,
@@ -293,6 +298,14 @@ class EventrecServicer:
     def Search(self, request, context):
         """Finds the albums, trips and photos that match a text, by titles, folders, places, kinds, dates and what the photos
         show. On a CNN backbone, FAILED_PRECONDITION where only the photos could tell.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListTags(self, request, context):
+        """Lists every tag that the index has known as ours in a sidecar, also those that no photo has any more. A photo
+        manager may still hold one of these. Any other tag under the root is the user's own.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -508,6 +521,11 @@ def add_EventrecServicer_to_server(servicer, server):
                     servicer.Search,
                     request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.SearchRequest.FromString,
                     response_serializer=eventrec_dot_v1_dot_eventrec__pb2.SearchResponse.SerializeToString,
+            ),
+            'ListTags': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListTags,
+                    request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListTagsRequest.FromString,
+                    response_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListTagsResponse.SerializeToString,
             ),
             'ListProblems': grpc.unary_unary_rpc_method_handler(
                     servicer.ListProblems,
@@ -962,6 +980,33 @@ class Eventrec:
             '/eventrec.v1.Eventrec/Search',
             eventrec_dot_v1_dot_eventrec__pb2.SearchRequest.SerializeToString,
             eventrec_dot_v1_dot_eventrec__pb2.SearchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListTags(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/eventrec.v1.Eventrec/ListTags',
+            eventrec_dot_v1_dot_eventrec__pb2.ListTagsRequest.SerializeToString,
+            eventrec_dot_v1_dot_eventrec__pb2.ListTagsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -72,6 +72,10 @@ class EventrecStub:
     """Finds the albums, trips and photos that match a text, by titles, folders, places, kinds, dates and what the photos
     show. On a CNN backbone, FAILED_PRECONDITION where only the photos could tell.
     """
+    ListTags: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ListTagsRequest, _eventrec_pb2.ListTagsResponse]
+    """Lists every tag that the index has known as ours in a sidecar, also those that no photo has any more. A photo
+    manager may still hold one of these. Any other tag under the root is the user's own.
+    """
     ListProblems: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ListProblemsRequest, _eventrec_pb2.ListProblemsResponse]
     """Lists the files that could not be read or tagged."""
     ListQuestions: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ListQuestionsRequest, _eventrec_pb2.ListQuestionsResponse]
@@ -151,6 +155,10 @@ class EventrecAsyncStub(EventrecStub):
     Search: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.SearchRequest, _eventrec_pb2.SearchResponse]  # type: ignore[assignment]
     """Finds the albums, trips and photos that match a text, by titles, folders, places, kinds, dates and what the photos
     show. On a CNN backbone, FAILED_PRECONDITION where only the photos could tell.
+    """
+    ListTags: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ListTagsRequest, _eventrec_pb2.ListTagsResponse]  # type: ignore[assignment]
+    """Lists every tag that the index has known as ours in a sidecar, also those that no photo has any more. A photo
+    manager may still hold one of these. Any other tag under the root is the user's own.
     """
     ListProblems: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ListProblemsRequest, _eventrec_pb2.ListProblemsResponse]  # type: ignore[assignment]
     """Lists the files that could not be read or tagged."""
@@ -306,6 +314,16 @@ class EventrecServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_eventrec_pb2.SearchResponse, _abc.Awaitable[_eventrec_pb2.SearchResponse]]:
         """Finds the albums, trips and photos that match a text, by titles, folders, places, kinds, dates and what the photos
         show. On a CNN backbone, FAILED_PRECONDITION where only the photos could tell.
+        """
+
+    @_abc_1.abstractmethod
+    def ListTags(
+        self,
+        request: _eventrec_pb2.ListTagsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_eventrec_pb2.ListTagsResponse, _abc.Awaitable[_eventrec_pb2.ListTagsResponse]]:
+        """Lists every tag that the index has known as ours in a sidecar, also those that no photo has any more. A photo
+        manager may still hold one of these. Any other tag under the root is the user's own.
         """
 
     @_abc_1.abstractmethod

@@ -89,6 +89,14 @@ def test_names_replace_the_generated_ones_and_teach_nothing(roll, client):
     assert tags(roll["in Siena"]) == (WEDDING, IN_SIENA, TRIP, TUSCANY)
 
 
+def test_a_tag_is_still_listed_when_no_photo_has_it(roll, camera, client):
+    run("name", roll["at home"][0], "Anna and Ben")
+    run("undo", camera)
+    wait_until_idle(client)
+    listed = client.call(client.stub.ListTags, pb.ListTagsRequest()).tags
+    assert {WEDDING, AT_HOME, "Auto Events|2022|2022-03-12 Anna and Ben", TRIP, TUSCANY} <= set(listed)
+
+
 def test_the_language_and_the_switch_reach_every_tag(roll, client, home):
     run("events", "rename", "hiking", "Bergtour")
     (home / "settings.toml").write_text('language = "de"')

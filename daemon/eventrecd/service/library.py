@@ -89,6 +89,11 @@ async def search(daemon: Daemon, request: pb.SearchRequest) -> pb.SearchResponse
     return response
 
 
+def list_tags(daemon: Daemon, request: pb.ListTagsRequest) -> pb.ListTagsResponse:
+    page, token = page_of(daemon.index.stamps.tags_ever(), request.page)
+    return pb.ListTagsResponse(tags=page, next_page_token=token)
+
+
 def list_problems(daemon: Daemon, request: pb.ListProblemsRequest) -> pb.ListProblemsResponse:
     page, token = page_of(problems_at(daemon.index, [path_in(daemon, request.uri or "file:///")]), request.page)
     return pb.ListProblemsResponse(problems=map(problem_message, page), next_page_token=token)

@@ -30,6 +30,7 @@ HANDLERS: dict[str, Handler] = {
     "MergeEvents": events.merge_events,
     "GetPhoto": library.get_photo,
     "Search": library.search,
+    "ListTags": library.list_tags,
     "ListProblems": library.list_problems,
     "ListQuestions": questions.list_questions,
     "AnswerAlbum": answers.answer_album,

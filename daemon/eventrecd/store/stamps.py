@@ -27,7 +27,12 @@ class Stamps:
             return None
         row = {"tags": as_lines(stamp.tags), "provenance": stamp.provenance}
         known: int | None = self._db.value("SELECT id FROM stamps WHERE tags = ? AND provenance = ?", *row.values())
+        for tag in () if known else stamp.tags:
+            self._db.execute("INSERT OR IGNORE INTO stamped_tags VALUES (?)", [tag])
         return known or self._db.insert("stamps", row)
+
+    def tags_ever(self) -> list[str]:
+        return [tag for (tag,) in self._db.rows("SELECT tag FROM stamped_tags ORDER BY tag")]
 
     def forget_unused(self) -> None:
         self._db.execute("DELETE FROM stamps WHERE NOT EXISTS (SELECT 1 FROM files WHERE stamp_id = stamps.id)")

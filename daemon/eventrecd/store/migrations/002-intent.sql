@@ -40,6 +40,10 @@ CREATE TABLE stamps (
 );
 INSERT INTO stamps (tags, provenance) SELECT DISTINCT written, '' FROM files WHERE written IS NOT NULL;
 
+-- Every tag that a stamp has had. A host may have read it from a sidecar, and hold it long after the stamp has gone.
+CREATE TABLE stamped_tags (tag TEXT PRIMARY KEY) WITHOUT ROWID;
+INSERT INTO stamped_tags SELECT tags FROM stamps;
+
 ALTER TABLE files ADD COLUMN stamp_id INTEGER;                         -- what its sidecars carry
 ALTER TABLE files ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0;      -- they need writing even if the stamp stays
 ALTER TABLE files ADD COLUMN withheld TEXT;                            -- why no harmless sidecar exists for it
