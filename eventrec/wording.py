@@ -12,6 +12,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", readable(text))
 
 
+def described(title: str, start: str) -> str:
+    """An album or a trip in a sentence. A generated title may hold its date already."""
+    return printable(f"“{title}”" + (f" ({start[:10]})" if start and start[:4] not in title else ""))
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -19,6 +19,13 @@ class Action(StrEnum):
     RECOGNISE = auto()
     CONFIRM = auto()
     CORRECT = auto()
+    NEW_EVENT = auto()
+    NAME_ALBUM = auto()
+    NAME_TRIP = auto()
+    TRIP = auto()
+    NO_TRIP = auto()
+    TAKE_OUT = auto()
+    DETACHED = auto()
     REMOVE = auto()
     QUESTION = auto()
     SYNC = auto()
@@ -43,11 +50,14 @@ def call(action: Action) -> None:
 
 def _carry_out(action: Action, request: "Records", reply: "Reply") -> None:
     from eventrec.home import find_home
+    from eventrec.hosts.catalogues import catalogue_name, require_current_plugin
     from eventrec.hosts.ledger import Ledger
+    from eventrec.hosts.lines import from_field
 
-    with closing(Ledger(find_home(), request.first("catalogue"))) as ledger:
+    require_current_plugin(request)
+    with closing(Ledger(find_home(), catalogue_name(request))) as ledger:
         if action is Action.RECORD:
-            ledger.record(request.rows["delivered"])
+            ledger.record((path, from_field(tags)) for path, tags in request.rows["delivered"])
             return
         from eventrec.cli.common import connect
         from eventrec.hosts.bridge import Bridge

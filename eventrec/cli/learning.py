@@ -8,9 +8,9 @@ import typer
 from eventrec.cli import documents
 from eventrec.cli.common import AsJson, connect, finish, print_json, subcommands
 from eventrec.cli.library import AlbumOrTrip, album_ref
-from eventrec.cli.text import dates_of, described, shown_path, table
+from eventrec.cli.text import dates_of, shown_path, table
 from eventrec.uris import readable, uri_of
-from eventrec.wording import count, printable
+from eventrec.wording import count, described, printable
 
 if TYPE_CHECKING:
     from eventrec.v1 import eventrec_pb2 as pb

@@ -36,11 +36,6 @@ def folder_of(album: "pb.Album") -> str:
     return shown_path(album.folder_uris[0]) + (f" (+{count(more, 'folder')})" if more else "")
 
 
-def described(title: str, start: str) -> str:
-    """An album or a trip in a sentence. A generated title may hold its date already."""
-    return printable(f"“{title}”" + (f" ({start[:10]})" if start and start[:4] not in title else ""))
-
-
 def event_of(album: "pb.Album") -> str:
     if album.event:
         return album.tag.rpartition("|")[2]

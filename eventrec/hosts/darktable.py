@@ -73,7 +73,8 @@ def _files(host: Installation) -> dict[Path, bytes]:
     words = [*(("flatpak-spawn", "--host", "--watch-bus") if host.flatpak else ()), *eventrec_command()]
     advice = permission_advice(host) if host.flatpak else f"{INSTALL} again."
     files = {source.name: source.read_bytes() for source in plugin_sources("darktable").glob("*.lua")}
-    files["command.lua"] = b"return {words = {%s}, advice = %s}\n" % (b", ".join(map(_lua, words)), _lua(advice))
+    fields = (b", ".join(map(_lua, words)), _lua(advice), _lua(_LOADER.decode()))
+    files["command.lua"] = b"return {words = {%s}, advice = %s, loader = %s}\n" % fields
     return {host.settings / "eventrec" / name: content for name, content in files.items()}
 
 

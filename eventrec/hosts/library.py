@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 
@@ -32,10 +32,40 @@ class Library:
         pages = self._client.pages(self._client.stub.ListEvents, pb.ListEventsRequest())
         return [event for page in pages for event in page.events]
 
+    def knows_event(self, text: str) -> bool:
+        """By the daemon's own matching, which a filter uses as an answer does."""
+        try:
+            self._client.call(self._client.stub.ListAlbums, pb.ListAlbumsRequest(event=text, page=pb.Page(size=1)))
+        except NotFound:
+            return False
+        return True
+
+    def tag_root(self) -> str:
+        return self._client.status().tag_root
+
     def our_tags(self) -> set[str]:
         """Any other tag under the root is the user's own."""
-        root = self._client.status().tag_root
-        return {f"{root}|{event.name}" for event in self.events()}
+        root, pages = self.tag_root(), self._client.pages(self._client.stub.ListTags, pb.ListTagsRequest())
+        return {f"{root}|{event.name}" for event in self.events()}.union(*(page.tags for page in pages))
+
+    def photo(self, path: str) -> pb.Photo:
+        return self._client.photo(path)
+
+    def album(self, album_id: str) -> pb.Album:
+        return self._client.call(self._client.stub.GetAlbum, pb.AlbumRef(id=album_id))
+
+    def trip_holding(self, album_ids: Sequence[str]) -> pb.Trip | None:
+        """The one that holds all of them."""
+        for album_id in album_ids[:1]:
+            with suppress(NotFound):
+                trip = self._client.call(self._client.stub.GetTrip, pb.AlbumRef(id=album_id))
+                return trip if set(album_ids).issubset(trip.album_ids) else None
+        return None
+
+    def changed_after(self, revision: int) -> Iterator[str]:
+        """The ids of the host's albums whose files or tags have changed."""
+        for page in self._client.pages(self._client.stub.ListAlbums, pb.ListAlbumsRequest(changed_after=revision)):
+            yield from (album.id for album in page.albums if is_judged(album) and self.host_has(album))
 
     def host_has(self, album: pb.Album) -> bool:
         return any(self._real(path_of(uri)) in self._spellings for uri in album.folder_uris)
@@ -59,7 +89,7 @@ class Library:
             if path in placed or kind_of(path) is None:
                 continue
             try:
-                album_id = self._client.photo(path).album_id
+                album_id = self.photo(path).album_id
             except NotFound:
                 unseen.append(path)
                 continue

@@ -11,12 +11,24 @@ from collections.abc import Iterable
 from typing import BinaryIO
 from urllib.parse import unquote_to_bytes
 
+PROTOCOL = "2"
+"""A plugin names the one that it speaks. Those of the first release name none."""
+
 _RESERVED = re.compile(rb"[%\x00-\x1f]")
 
 
 def encode(kind: str, *fields: str) -> bytes:
     escaped = (_RESERVED.sub(lambda found: b"%%%02X" % found[0][0], os.fsencode(field)) for field in (kind, *fields))
     return b"\t".join(escaped) + b"\n"
+
+
+def as_field(tags: Iterable[str]) -> str:
+    """A tag holds no line break."""
+    return "\n".join(tags)
+
+
+def from_field(field: str) -> tuple[str, ...]:
+    return tuple(field.split("\n")) if field else ()
 
 
 class Records:

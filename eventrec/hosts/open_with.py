@@ -25,6 +25,7 @@ from eventrec.xmp.naming import short_name
 from eventrec.xmp.seed import photo_source, seed_of
 
 _BY_HAND = "To bring the tags in all the same, choose Album > Reread Metadata From Files."
+_PLAIN_PUNCTUATION = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "–": "-", "…": "..."})
 _PROPERTIES = {
     "rating": "http://ns.adobe.com/xap/1.0/Rating",
     "caption": "http://purl.org/dc/elements/1.1/description",
@@ -71,8 +72,8 @@ def _stale_tags(client: Client, database: DigikamDatabase, photos: Sequence[str]
     library = Library(client, ())
     ours, held = library.our_tags(), database.tags_under(client.status().tag_root)
     for album in library.albums_of(photos)[0]:
-        files = [(path, photo.tag) for path, photo in library.photos(album)]
-        stale = [(tag, path) for path, wanted in files for tag in held.get(path, set()) & ours - {wanted}]
+        files = [(path, set(photo.tags)) for path, photo in library.photos(album)]
+        stale = [(tag, path) for path, wanted in files for tag in held.get(path, set()) & ours - wanted]
         for tag in sorted({tag for tag, _ in stale}):
             paths = [path for each, path in stale if each == tag]
             yield (
@@ -126,12 +127,18 @@ def _tell(text: str) -> None:
     text = readable(text)
     print(text, file=sys.stderr)
     markup = html.escape(text, quote=False)
-    for command in (
+    commands: list[list[str | bytes]] = [
         ["kdialog", "--title", "eventrec", "--msgbox", f"<qt>{markup.replace(chr(10), '<br>')}</qt>"],
         ["zenity", "--info", "--title=eventrec", "--no-markup", f"--text={text}"],
         ["notify-send", "--urgency=critical", "eventrec", markup],
-        ["xmessage", "-center", "-xrm", "*Text.wrap: word", "-geometry", "600x200", text],
-    ):
+        ["xmessage", "-center", "-xrm", "*Text.wrap: word", "-geometry", "600x200", _latin_1(text)],
+    ]
+    for command in commands:
         if shutil.which(command[0]):
             subprocess.run(command)
             return
+
+
+def _latin_1(text: str) -> bytes:
+    """xmessage takes each byte for a character of Latin-1, whatever the locale."""
+    return text.translate(_PLAIN_PUNCTUATION).encode("latin-1", errors="replace")

@@ -1,36 +1,49 @@
 """What the panels of both hosts say about an album."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from eventrec.v1 import eventrec_pb2 as pb
-from eventrec.wording import count, percent
+from eventrec.wording import count, described, percent
 
 _CONCEPTS_SHOWN = 3
 
 
-def headline(album: pb.Album, events: Sequence[pb.Event]) -> str:
-    name = next((event.name for event in events if event.id == album.event), "No event")
+def verdict(album: pb.Album) -> str:
+    name = album.tag.rpartition("|")[2] or "No event"
     if album.source == "user":
         return f"{name} (your answer)"
     if album.event:
         return f"{name} ({percent(album.confidence)} sure)"
-    if album.stray:
-        return "Everyday photos"
+    if album.stray or album.mixed:
+        return "The rest of the trip" if album.trip_id else "No occasion" if album.stray else "No one event fits"
     best = album.candidates[0]
-    return f"No tag; best guess {best.name} ({best.probability:.0%})"
+    return f"Unsure; best guess {best.name} ({best.probability:.0%})"
 
 
 def confirmed_event(album: pb.Album) -> str:
-    """The answer that agrees with `headline`."""
-    if album.event or album.source == "user" or album.stray:
+    """The answer that agrees with `verdict`."""
+    if album.event or album.source == "user" or album.stray or album.mixed:
         return album.event or "none"
     return album.candidates[0].event
 
 
-def details(explanation: pb.Explanation) -> Iterator[str]:
-    album = explanation.album
+def facts(album: pb.Album) -> Iterator[str]:
     days = " to ".join(dict.fromkeys(time[:10] for time in (album.start, album.end) if time))
     yield ", ".join(filter(None, (count(album.photos, "photo"), days)))
+    if album.HasField("place"):
+        yield ", ".join(dict.fromkeys(filter(None, (album.place.name, album.place.region, album.place.country))))
+
+
+def trip_line(trip: pb.Trip) -> str:
+    return f"Trip: {named(trip)}, {count(trip.photos, 'photo')}"
+
+
+def named(occasion: pb.Album | pb.Trip | pb.Answer) -> str:
+    return described(occasion.title, occasion.start)
+
+
+def reasons(explanation: pb.Explanation) -> Iterator[str]:
+    album = explanation.album
     shown = confirmed_event(album)
     for guess in explanation.guesses:
         if guess.candidate.event == shown:

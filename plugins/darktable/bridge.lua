@@ -1,9 +1,16 @@
 -- Calls `eventrec host` without holding up darktable. plugins/README.md describes the records.
 
 local dt = require "darktable"
+local catalogue = require "eventrec.catalogue"
 local command = require "eventrec.command" -- written by `eventrec plugin install darktable`
 
 local bridge = {}
+
+local SENDER = {
+  {"protocol", "2"},
+  {"catalogue", "darktable " .. dt.configuration.config_dir},
+  {"library", catalogue.library_file()},
+}
 
 local running = {}
 
@@ -22,16 +29,17 @@ end
 local function write_request(records)
   local path = os.tmpname()
   local file <close> = assert(io.open(path, "wb"))
-  file:write("catalogue\t", encoded("darktable " .. dt.configuration.config_dir), "\n")
-  for _, record in ipairs(records) do
-    for index, field in ipairs(record) do
-      assert(file:write(encoded(field), index < #record and "\t" or "\n"))
+  for _, part in ipairs{SENDER, records} do
+    for _, record in ipairs(part) do
+      for index, field in ipairs(record) do
+        assert(file:write(encoded(field), index < #record and "\t" or "\n"))
+      end
     end
   end
   return path
 end
 
--- Photos and event names travel on standard input, so that no shell sees them.
+-- Photos and names travel on standard input, so that no shell sees them.
 local function start(action, records)
   local request, words = quoted(write_request(records)), {}
   for index, word in ipairs(command.words) do words[index] = quoted(word) end
@@ -52,7 +60,7 @@ dt.register_event("eventrec", "exit", function()
   for process in pairs(running) do os.execute("kill " .. process.id) end
 end)
 
--- Returns the reply's records by kind: reply.tag[1][2] is the second field of the first "tag" record.
+-- Returns the reply's records by kind: reply.tags[1][2] is the second field of the first "tags" record.
 -- Raises a message for the user if the action fails.
 function bridge.call(action, records, on_progress)
   if dt.control.ending then error("darktable is quitting.", 0) end

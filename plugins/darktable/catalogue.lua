@@ -6,6 +6,15 @@ local catalogue = {}
 
 local MOST_RULES = 10 -- of a collection
 
+-- Scripts cannot ask which library is open. A workspace sets "database", and --library overrides that.
+function catalogue.library_file()
+  local arguments <close> = io.open("/proc/self/cmdline", "rb")
+  local given = arguments and arguments:read("a"):match(".*\0%-%-library\0([^\0]+)")
+  if given and given ~= ":memory:" then return given end
+  local name = given or dt.preferences.read("darktable", "database", "string")
+  return name:match("^/.*") or dt.configuration.config_dir .. "/" .. (name ~= "" and name or "library.db")
+end
+
 function catalogue.path_of(image)
   return image.path .. "/" .. image.filename
 end
@@ -45,32 +54,49 @@ local function finder()
   end
 end
 
--- Carries out a reply's "tag" records, and returns a "delivered" record for each photo that darktable has.
+local function set_of(field)
+  local names = {}
+  for name in field:gmatch("[^\n]+") do names[name] = true end
+  return names
+end
+
+-- An image's tags, by name.
+function catalogue.tags_of(image)
+  local tags = {}
+  for _, tag in ipairs(image:get_tags()) do tags[tag.name] = tag end
+  return tags
+end
+
+local function prune(records)
+  for _, record in ipairs(records) do
+    local tag = dt.tags.find(record[1])
+    if tag and #tag == 0 then dt.tags.delete(tag) end
+  end
+end
+
+-- Carries out a reply's "tags" and "prune" records, and returns a "delivered" record for each photo that darktable has.
 function catalogue.apply(reply)
-  local find, ours, tags, stale, delivered = finder(), {}, {}, {}, {}
+  local find, ours, created, stale, delivered = finder(), {}, {}, {}, {}
   for _, record in ipairs(reply.ours) do ours[record[1]] = true end
-  for _, record in ipairs(reply.tag) do
-    local path, wanted, former = table.unpack(record)
+  for _, record in ipairs(reply.tags) do
+    local path, due, detach = record[1], set_of(record[2]), set_of(record[4])
     local images = find(path)
     for _, image in ipairs(images) do
-      local missing = wanted ~= ""
-      for _, tag in ipairs(image:get_tags()) do
-        local name = tag.name
-        if name == wanted then
-          missing = false
-        elseif ours[name] or name == former then
-          stale[#stale + 1] = {image, tag}
-        end
+      local held = catalogue.tags_of(image)
+      -- In their order: a sidecar that has the name but not yet the kind would read as if the user had detached that.
+      for name in record[3]:gmatch("[^\n]+") do
+        created[name] = created[name] or dt.tags.create(name)
+        if not held[name] then image:attach_tag(created[name]) end
       end
-      if missing then
-        tags[wanted] = tags[wanted] or dt.tags.create(wanted)
-        image:attach_tag(tags[wanted])
+      for name, tag in pairs(held) do
+        if detach[name] or detach["*"] and ours[name] and not due[name] then stale[#stale + 1] = {image, tag} end
       end
     end
-    if #images > 0 then delivered[#delivered + 1] = {"delivered", path, wanted} end
+    if #images > 0 then delivered[#delivered + 1] = {"delivered", path, record[2]} end
   end
   -- Last, so that the new tags are there sooner: darktable refreshes its interface after each single change.
   for _, pair in ipairs(stale) do pair[1]:detach_tag(pair[2]) end
+  prune(reply.prune)
   return delivered
 end
 

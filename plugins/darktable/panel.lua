@@ -32,12 +32,26 @@ end
 
 local title, details, status = dt.new_widget("section_label"){label = "Select a photo"}, label(), label()
 local choices = dt.new_widget("combobox"){label = "event", tooltip = "the event for “correct”", PLACEHOLDER}
-local new_event = dt.new_widget("entry"){placeholder = "or type a new event", tooltip = "the event for “correct”"}
+local typed = dt.new_widget("entry"){placeholder = "type a name for this album, or an event"}
 local listed = ""
+local shown_subject, said_subject
+
+-- `subject` is the album that the text is about. The text goes when the selection moves on to another.
+function panel.say(text, subject)
+  if dt.control.ending then return end -- a widget would wait for an interface that has gone
+  said_subject = subject
+  status.label = wrapped(text)
+  status.tooltip = text:gsub("[&<]", {["&"] = "&amp;", ["<"] = "&lt;"})
+end
 
 function panel.show(reply)
   if dt.control.ending then return end
-  title.label = reply.title[1][1]
+  local subject = reply.subject[1][1]
+  if subject ~= "" and subject ~= shown_subject then
+    if shown_subject and subject ~= said_subject then panel.say("") end
+    shown_subject = subject
+  end
+  title.label = wrapped(reply.title[1][1])
   details.label = table.concat(firsts(reply.detail, wrapped), "\n")
   local names = firsts(reply.choice, tostring)
   if table.concat(names, "\n") ~= listed then
@@ -48,18 +62,16 @@ function panel.show(reply)
   end
 end
 
-function panel.say(text)
-  if dt.control.ending then return end -- a widget would wait for an interface that has gone
-  status.label = wrapped(text)
-  status.tooltip = text:gsub("[&<]", {["&"] = "&amp;", ["<"] = "&lt;"})
+function panel.typed_text()
+  return typed.text
 end
 
 function panel.chosen_event()
-  return new_event.text:match("%S") and new_event.text or choices.selected > 1 and choices.value or ""
+  return typed.text:match("%S") and typed.text or choices.selected > 1 and choices.value or ""
 end
 
-function panel.forget_typed_event()
-  new_event.text = ""
+function panel.forget_typed_text()
+  typed.text = ""
 end
 
 -- `actions` are rows of {name, tooltip, function}.
@@ -76,7 +88,7 @@ function panel.register(actions)
   end
   -- What changes in height comes last, so that the buttons stay under the pointer.
   local box = dt.new_widget("box"){
-    orientation = "vertical", rows[1], choices, new_event, rows[2], title, details, status,
+    orientation = "vertical", rows[1], typed, rows[2], choices, rows[3], rows[4], title, details, status,
   }
   local place = {[dt.gui.views.lighttable] = {"DT_UI_CONTAINER_PANEL_RIGHT_CENTER", 2000}}
   dt.register_lib("eventrec", "album event", true, false, place, box)

@@ -3,10 +3,12 @@
 local dt = require "darktable"
 local bridge = require "eventrec.bridge"
 local catalogue = require "eventrec.catalogue"
+local detachments = require "eventrec.detachments"
 local imports = require "eventrec.imports"
+local luarc = require "eventrec.luarc"
 local panel = require "eventrec.panel"
 
-local SELECTION_QUIET_MS, IMPORT_QUIET_MS, RETRY_SECONDS = 150, 1500, 30
+local SELECTION_QUIET_MS, IMPORT_QUIET_MS, CHECK_MS, RETRY_SECONDS = 150, 1500, 1000, 30
 
 dt.preferences.register("eventrec", "tag_imports", "bool", "eventrec: tag new imports",
   "recognise the event of photos as they are imported", true)
@@ -41,25 +43,45 @@ end)
 
 local delivering = false
 
--- One at a time, so that the last tag on record is the last one attached.
+-- One at a time, so that the last tags on record are the last ones attached.
 local function deliver(reply)
-  if #reply.tag == 0 then return end
+  if #reply.tags == 0 then return end
   while delivering do dt.control.sleep(20) end
   delivering = true
-  local ok, problem = pcall(function() bridge.call("record", catalogue.apply(reply)) end)
+  local ok, problem = pcall(function()
+    bridge.call("record", catalogue.apply(reply))
+    detachments.watch_selection()
+  end)
   delivering = false
   if not ok then error(problem, 0) end
 end
 
-local function perform(action, images, event)
-  local records = catalogue.with_folders(catalogue.photo_records(images))
-  records[#records + 1] = {"event", event or ""}
-  panel.say("Waiting for eventrec…")
-  local reply = bridge.call(action, records, panel.say)
+local function conclude(reply)
   deliver(reply)
   catalogue.reveal(reply)
-  panel.say(reply.message[1][1])
+  for _, message in ipairs(reply.message) do panel.say(table.unpack(message)) end
   refresh()
+end
+
+local function perform(action, images, text)
+  local records = catalogue.with_folders(catalogue.photo_records(images))
+  records[#records + 1] = {"text", text or ""}
+  panel.say("Waiting for eventrec…")
+  conclude(bridge.call(action, records, panel.say))
+end
+
+local function report_detachments()
+  if delivering then return end
+  local records = detachments.collect()
+  if #records > 0 then conclude(bridge.call("detached", catalogue.with_folders(records))) end
+end
+
+local function keep_checking()
+  while not dt.control.ending do
+    attempt(report_detachments)
+    attempt(luarc.restore)
+    dt.control.sleep(CHECK_MS)
+  end
 end
 
 local busy = false
@@ -77,14 +99,17 @@ local function on_selection(work)
   end
 end
 
-local function action(name, event)
-  return on_selection(function(images) perform(name, images, event) end)
+local function action(name, text)
+  return on_selection(function(images) perform(name, images, text) end)
 end
 
-local correct = on_selection(function(images)
-  perform("correct", images, panel.chosen_event())
-  panel.forget_typed_event()
-end)
+-- After a refusal the text stays, for another button.
+local function action_on_text(name, read_text)
+  return on_selection(function(images)
+    perform(name, images, read_text())
+    panel.forget_typed_text()
+  end)
+end
 
 local tag_imports = when_quiet(IMPORT_QUIET_MS, function()
   local images, mark = imports.unseen()
@@ -114,12 +139,25 @@ panel.register{
     {"next question", "show the album whose answer would teach most", action("question")},
   },
   {
-    {"correct", "give this album the event chosen above", correct},
+    {"name album", "give this album the typed name", action_on_text("name_album", panel.typed_text)},
+    {"name trip", "give this album's trip the typed name", action_on_text("name_trip", panel.typed_text)},
+    {"new event", "add the typed kind of event, and give it to this album", action_on_text("new_event", panel.typed_text)},
+  },
+  {
+    {"correct", "give this album the event typed or chosen above", action_on_text("correct", panel.chosen_event)},
     {"no event", "this album is no occasion", action("correct", "none")},
+    {"take out", "the selected photos belong to no occasion and no trip", action("take_out")},
+  },
+  {
+    {"is a trip", "this album is a trip", action("trip")},
+    {"no trip", "this album's trip is no trip", action("no_trip")},
     {"remove tags", "remove eventrec's tags from the selected photos", action("remove")},
   },
 }
 dt.register_event("eventrec", "selection-changed", refresh)
+dt.register_event("eventrec_detachments", "selection-changed", when_quiet(SELECTION_QUIET_MS, detachments.watch_selection))
 dt.register_event("eventrec", "post-import-image", tag_imports)
 tag_imports()
+detachments.watch_selection()
 dt.control.dispatch(follow)
+dt.control.dispatch(keep_checking)

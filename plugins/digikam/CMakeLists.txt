@@ -12,7 +12,7 @@ list(JOIN version_parts "." version)
 
 # digiKam's interfaces change between releases under the same identifier. Linking to the versioned libraries makes
 # another release skip the plugin rather than crash in it.
-foreach(part core database)
+foreach(part core database gui)
     find_library(digikam_${part} NAMES libdigikam${part}.so.${version} PATH_SUFFIXES digikam NO_CACHE)
     if(NOT digikam_${part})
         message(FATAL_ERROR "This source is digiKam ${version}, which is not installed. Get the source of your release.")

@@ -57,6 +57,7 @@ Call::Call(QObject* parent, const QString& action, const Request& request, std::
         },
         Qt::QueuedConnection);
     start(command.value(0), command.mid(1) << "host" << "call" << action);
+    write(encoded({"protocol", "2"}));
     write(encoded({"catalogue", "digikam"}));
     for (const QStringList& record : request)
         write(encoded(record));

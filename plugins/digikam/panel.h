@@ -16,7 +16,8 @@ public:
 
     void addButton(const QString& text, QAction* action);
     void describe(const Reply& reply);
-    void say(const QString& text);
+    // `subject` is the album that the text is about. The text goes when the selection moves on to another.
+    void say(const QString& text, const QString& subject = {});
     QComboBox* events() const { return m_events; }
 
 private:
@@ -26,6 +27,7 @@ private:
     QLabel* const m_details = new QLabel;
     QLabel* const m_status = new QLabel;
     QStringList m_choices;
+    QString m_shownSubject, m_saidSubject;
 };
 
 } // namespace eventrec

@@ -44,18 +44,25 @@ private:
         Session* const session = m_session.get();
         connect(entry("show", "Show Panel", "Alt+Shift+E"), &QAction::triggered, session->panel(), &QWidget::show);
 
+        const auto plain = [session](const char* action) { return [=] { session->perform(action); }; };
+        const auto onText = [session](const char* action) { return [=] { session->performOnText(action); }; };
         button("recognise", "Recognise", "Alt+Shift+R", "Recognise and tag the albums of the selected photos",
-               [session] { session->perform("recognise"); });
+               plain("recognise"));
+        button("confirm", "Confirm", "Alt+Shift+Y", "Agree with the event shown for this album", plain("confirm"));
         button("question", "Next Question", "Alt+Shift+Q", "Show the album whose answer would teach most",
-               [session] { session->perform("question"); });
-        button("confirm", "Confirm", "Alt+Shift+Y", "Agree with the event shown for this album",
-               [session] { session->perform("confirm"); });
+               plain("question"));
+        button("name_album", "Name Album", "Alt+Shift+A", "Give this album the typed name", onText("name_album"));
+        button("name_trip", "Name Trip", "", "Give this album's trip the typed name", onText("name_trip"));
+        button("new_event", "New Event", "", "Add the typed kind of event, and give it to this album",
+               onText("new_event"));
+        button("correct", "Correct", "Alt+Shift+X", "Give this album the event typed or chosen above",
+               onText("correct"));
         button("none", "No Event", "Alt+Shift+N", "This album is no occasion",
                [session] { session->perform("correct", "none"); });
-        button("correct", "Correct", "Alt+Shift+X", "Give this album the event chosen below",
-               [session] { session->correct(); });
-        button("remove", "Remove Tags", "", "Remove eventrec's tags from the selected photos",
-               [session] { session->perform("remove"); });
+        button("take_out", "Take Out", "", "The selected photos belong to no occasion and no trip", plain("take_out"));
+        button("trip", "Is a Trip", "", "This album is a trip", plain("trip"));
+        button("no_trip", "No Trip", "", "This album's trip is no trip", plain("no_trip"));
+        button("remove", "Remove Tags", "", "Remove eventrec's tags from the selected photos", plain("remove"));
     }
 
     QAction* entry(const QString& id, const QString& text, const QString& shortcut)

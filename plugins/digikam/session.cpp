@@ -24,7 +24,9 @@ Session::Session(QMainWindow* window, QWidget* view)
     m_refreshSoon.setInterval(150ms);
     m_refreshSoon.callOnTimeout(this, &Session::refresh);
     connect(m_panel, &QDockWidget::visibilityChanged, this, [this] { m_refreshSoon.start(); });
-    connect(m_panel->events()->lineEdit(), &QLineEdit::returnPressed, this, &Session::correct);
+    connect(m_panel->events()->lineEdit(), &QLineEdit::returnPressed, this, [this] {
+        perform(m_askingFor.isEmpty() ? "correct" : m_askingFor, m_panel->events()->currentText());
+    });
     // The view's class is not exported, so its signals and slots are reached by name.
     connect(view, SIGNAL(signalImageSelected(ItemInfoList,ItemInfoList)), this, SLOT(select(ItemInfoList)));
 
@@ -37,6 +39,20 @@ Session::Session(QMainWindow* window, QWidget* view)
                     m_syncSoon.start(1500ms);
             });
     m_syncSoon.start(0ms);
+
+    // Nor does it write any, so eventrec would never learn that the user has removed a tag.
+    m_reportSoon.setSingleShot(true);
+    m_reportSoon.setInterval(1s);
+    m_reportSoon.callOnTimeout(this, &Session::reportDetachments);
+    connect(CoreDbAccess::databaseWatch(), &CoreDbWatch::imageTagChange, this, [this](const ImageTagChangeset& change) {
+        if (change.operation() != ImageTagChangeset::Removed)
+            return;
+        for (const qlonglong item : change.ids()) {
+            for (const int tag : change.tags())
+                m_detached.insert({item, tag});
+        }
+        m_reportSoon.start();
+    });
 }
 
 Session::~Session()
@@ -45,47 +61,75 @@ Session::~Session()
     m_worker.waitForDone();
 }
 
-void Session::perform(const QString& action, const QString& event)
+void Session::perform(const QString& action, const QString& text)
 {
     m_panel->show();
     if (m_action) {
         m_panel->say("eventrec is still busy with your last request.");
         return;
     }
+    m_askingFor.clear();
     m_panel->say("Waiting for eventrec…");
-    const Request request = folderRecords() + selectionRecords() + Request{{"event", event}};
-    m_action = new Call(this, action, request, [this](const Reply& reply) {
+    const Request request = folderRecords() + selectionRecords() + Request{{"text", text}};
+    m_action = new Call(this, action, request, [this, text](const Reply& reply) {
         m_action = nullptr;
-        if (failed(reply))
-            return;
-        for (const QString& path : firstFields(reply, "reveal")) {
-            if (const ItemInfo item = ItemInfo::fromLocalFile(path); !item.isNull()) {
-                QMetaObject::invokeMethod(m_view, "slotGotoAlbumAndItem", Q_ARG(ItemInfo, item));
-                break;
-            }
+        // After a refusal the text stays, for another button.
+        if (!reply.contains("error") && !text.isEmpty() && text == m_panel->events()->currentText()) {
+            m_panel->events()->clearEditText();
+            m_view->setFocus();
         }
-        deliver(reply, [this, message = firstFields(reply, "message").value(0)] { m_panel->say(message); });
+        conclude(reply);
     });
-    connect(m_action, &Call::progressed, m_panel, &Panel::say);
+    connect(m_action, &Call::progressed, m_panel, [this](const QString& progress) { m_panel->say(progress); });
 }
 
-void Session::correct()
+void Session::performOnText(const QString& action)
 {
     QComboBox* const events = m_panel->events();
-    if (!m_panel->isVisible() || events->currentText().isEmpty()) {
-        m_panel->show();
-        m_panel->say("Choose or type the event, then press Enter.");
-        events->setFocus();
+    if (m_panel->isVisible() && !events->currentText().isEmpty()) {
+        perform(action, events->currentText());
         return;
     }
-    const QString event = events->currentText();
-    events->clearEditText();
-    m_view->setFocus();
-    perform("correct", event);
+    m_askingFor = action;
+    m_panel->show();
+    m_panel->say(action == "correct" ? "Choose or type the event, then press Enter." : "Type the name, then press Enter.");
+    events->setFocus();
+}
+
+void Session::conclude(const Reply& reply)
+{
+    if (failed(reply))
+        return;
+    for (const QString& path : firstFields(reply, "reveal")) {
+        if (const ItemInfo item = ItemInfo::fromLocalFile(path); !item.isNull()) {
+            QMetaObject::invokeMethod(m_view, "slotGotoAlbumAndItem", Q_ARG(ItemInfo, item));
+            break;
+        }
+    }
+    deliver(reply, [this, messages = reply.value("message")] {
+        for (const QStringList& fields : messages)
+            m_panel->say(fields.value(0), fields.value(1));
+    });
+}
+
+// Not during a delivery, whose own changes eventrec tells from the user's only once they are on record.
+void Session::reportDetachments()
+{
+    if (!m_deliveries.isEmpty()) {
+        m_reportSoon.start();
+        return;
+    }
+    Request records;
+    for (const auto& [item, tag] : std::exchange(m_detached, {}))
+        records += detachedRecords(item, tag);
+    if (!records.isEmpty())
+        new Call(this, "detached", folderRecords() + records, [this](const Reply& reply) { conclude(reply); });
 }
 
 void Session::select(const ItemInfoList& selected)
 {
+    if (selected != m_selection)
+        m_askingFor.clear();
     m_selection = selected;
     m_refreshSoon.start();
 }
@@ -136,10 +180,10 @@ void Session::follow(const QString& action, const QString& revision)
     });
 }
 
-// One at a time, so that the last tag on record is the last one attached.
+// One at a time, so that the last tags on record are the last ones attached.
 void Session::deliver(const Reply& reply, std::function<void()> then)
 {
-    if (!reply.contains("tag")) {
+    if (!reply.contains("tags")) {
         m_refreshSoon.start();
         then();
         return;
@@ -153,6 +197,7 @@ void Session::deliverNext()
 {
     QtConcurrent::run(&m_worker, applyTags, m_deliveries.first().first, std::cref(m_quitting))
         .then(this, [this](const Request& delivered) {
+            pruneTags(m_deliveries.first().first);
             m_refreshSoon.start();
             new Call(this, "record", delivered, [this](const Reply& reply) {
                 const auto then = m_deliveries.takeFirst().second;

@@ -8,6 +8,7 @@
 
 #include <QMainWindow>
 #include <QPointer>
+#include <QSet>
 #include <QThreadPool>
 #include <QTimer>
 
@@ -23,8 +24,9 @@ public:
     ~Session() override;
 
     Panel* panel() const { return m_panel; }
-    void perform(const QString& action, const QString& event = {});
-    void correct();
+    void perform(const QString& action, const QString& text = {});
+    // With the panel's text. Without any it asks for some, and Enter then carries the action out.
+    void performOnText(const QString& action);
 
 private Q_SLOTS:
     void select(const ItemInfoList& selected);
@@ -32,7 +34,9 @@ private Q_SLOTS:
 private:
     Request selectionRecords() const;
     bool failed(const Reply& reply);
+    void conclude(const Reply& reply);
     void refresh();
+    void reportDetachments();
     void follow(const QString& action, const QString& revision);
     void deliver(const Reply& reply, std::function<void()> then);
     void deliverNext();
@@ -41,7 +45,9 @@ private:
     Panel* const m_panel;
     ItemInfoList m_selection;
     QPointer<Call> m_action, m_showing, m_following;
-    QTimer m_refreshSoon, m_syncSoon;
+    QTimer m_refreshSoon, m_syncSoon, m_reportSoon;
+    QString m_askingFor;                        // the action that waits for a text
+    QSet<std::pair<qlonglong, int>> m_detached; // the ids of a photo and a tag
     QList<std::pair<Reply, std::function<void()>>> m_deliveries; // the first is under way
     std::atomic_bool m_quitting = false;
     QThreadPool m_worker;

@@ -57,7 +57,7 @@ def test_a_home_opens_whole(old_home, old_library, client):
     assert [root["path"] for root in run_json("status")["roots"]] == [str(old_library / "watched")]
     assert tags_by_folder(old_library) == TAGS
     with closing(Ledger(find_home(), "darktable")) as ledger:
-        assert ledger.delivered(str(old_library / "answered" / "IMG_1_0000.jpg")) == WEDDING
+        assert ledger.delivered(str(old_library / "answered" / "IMG_1_0000.jpg")) == (WEDDING,)
 
     run("events", "rename", "dots", "Spots")
     wait_until_idle(client)
