@@ -35,6 +35,17 @@ def apply_corrections(
     return corrected
 
 
+def cuts_of_trip(groups: Sequence[Group], shots: Sequence[Shot], first: int) -> list[int]:
+    """The shots at which albums must start if a trip is to start at this one: the rest of a trip spans its days."""
+    ranks = Timeline(shots).ranks
+    cuts = [first]
+    for group in groups:
+        later = [shot for shot in group.members if ranks[shot] >= ranks[first]]
+        if group.travel and 0 < len(later) < len(group.members):
+            cuts.append(min(later, key=ranks.__getitem__))
+    return cuts
+
+
 def apply_moves(
     groups: Sequence[Group], shots: Sequence[Shot], moves: Sequence[tuple[Sequence[int], int | None]]
 ) -> list[Group]:

@@ -55,7 +55,7 @@ def kinds_by_phrase() -> dict[str, str]:
     """Every phrase for a built-in kind, as `plain_words` spells it, and its regular plurals."""
     phrases = {plain_words(word): kind for kind, words in _data()["words"].items() for word in words}
     phrases |= {plain_words(name): kind for language in LANGUAGES for kind, name in phrasebook(language).kinds.items()}
-    phrases |= load_catalogue()._event_by_phrase
+    phrases |= load_catalogue().event_by_phrase
     return {plural: kind for phrase, kind in phrases.items() for plural in _plurals(phrase)} | phrases
 
 

@@ -10,11 +10,10 @@ from typing import TypeVar
 from babel import Locale
 from babel.lists import format_list
 
-from eventrec.albums.places import kilometres
+from eventrec.albums.places import AWAY_KM, kilometres
 from eventrec.naming.gazetteer import Gazetteer, Town
 from eventrec.naming.whereabouts import NamedPlace, Whereabouts
 
-NEAR_HOME_KM = 60
 _SURROUNDINGS_KM = 20
 _MOST = 0.75
 """The share of the time that lets one place name the whole."""
@@ -41,7 +40,7 @@ def describe(
     for day, latitude, longitude, photos in visits:
         if photos and (town := gazetteer.town_at(latitude, longitude)):
             points = (latitude, longitude), town.point
-            is_near = any(kilometres(point, each) <= NEAR_HOME_KM for each in home for point in points)
+            is_near = any(kilometres(point, each) <= AWAY_KM for each in home for point in points)
             (near if is_near else away)[day, town] += photos
     if not near and not away:
         return Whereabouts()

@@ -78,7 +78,7 @@ class Catalogue:
 
     def event_called(self, phrase: str) -> str | None:
         """The event meant by a phrase that is known to be an event's, whatever its case, accents and punctuation."""
-        return self._event_by_phrase.get(plain_words(phrase))
+        return self.event_by_phrase.get(plain_words(phrase))
 
     def events_named_by(self, keywords: Sequence[str]) -> set[str]:
         """The events that one photo's keywords plainly name. A keyword has "|" between its levels.
@@ -98,7 +98,7 @@ class Catalogue:
             if level in phrases:
                 return phrases[level]
             if level in self.event_parents:
-                phrases = self._event_by_phrase
+                phrases = self.event_by_phrase
             elif level in self.mixed_parents or (phrases and not level.replace(" ", "").isdigit()):
                 # Any level but a date can change what the next one means, as in Events|Guests|Noel.
                 phrases = self._event_by_unambiguous_phrase
@@ -108,14 +108,14 @@ class Catalogue:
         """The events named anywhere in a text, such as "Hochzeit Anna und Ben"."""
         plain = plain_words(text)
         padded = f" {plain} "
-        found = [phrase for phrase in self._event_by_phrase if phrase in plain]
+        found = [phrase for phrase in self.event_by_phrase if phrase in plain]
         found = [phrase for phrase in found if f" {phrase} " in padded or _UNSPACED_SCRIPT.search(phrase)]
         # "birthday party" names a birthday, and not a party as well.
         longest = [phrase for phrase in found if not any(phrase != other and phrase in other for other in found)]
-        return {self._event_by_phrase[phrase] for phrase in longest}
+        return {self.event_by_phrase[phrase] for phrase in longest}
 
     @cached_property
-    def _event_by_phrase(self) -> dict[str, str]:
+    def event_by_phrase(self) -> dict[str, str]:
         # Later entries win, so an id or a name beats another event's synonym.
         phrases = [(word, event.id) for event in self.events for word in event.words + event.ambiguous]
         phrases += [(phrase, event.id) for event in self.events for phrase in (event.id, event.name)]
@@ -125,7 +125,7 @@ class Catalogue:
     def _event_by_unambiguous_phrase(self) -> dict[str, str]:
         # In pairs, because an own event may take a word that is ambiguous for a built-in one as its name.
         ambiguous = {(plain_words(word), event.id) for event in self.events for word in event.ambiguous}
-        return dict(self._event_by_phrase.items() - ambiguous)
+        return dict(self.event_by_phrase.items() - ambiguous)
 
 
 @cache
@@ -140,8 +140,12 @@ def load_catalogue() -> Catalogue:
     return Catalogue(tuple(events), tuple(data["everyday"]), tuple(data["neutral"]), disabled=(), **parents)
 
 
+_BARE_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
+"""Unicode does not take these apart, but people type Tromso and Lodz."""
+
+
 @lru_cache(maxsize=4096)  # a library repeats the same keywords on thousands of photos
 def plain_words(text: str) -> str:
     """Lower-case words without Latin accents or apostrophes, one space apart."""
-    bare = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text.casefold()))
+    bare = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text.casefold())).translate(_BARE_LETTERS)
     return " ".join("".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in bare).split())

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from eventrec.naming.titles import date_of, one_line
 from eventrec.photos.kinds import is_sidecar, kind_of
-from eventrec.xmp.naming import NAMINGS, _fold, plan_sidecars
+from eventrec.xmp.naming import NAMINGS, folded, plan_sidecars
 
 _LONGEST_FOLDER_BYTES = 120
 _RESERVED_ON_WINDOWS = re.compile(r"(?i)^(con|prn|aux|nul|com\d|lpt\d)(?= *\.|$)")
@@ -68,8 +68,8 @@ def export(albums: Sequence[tuple[str, float | None, Sequence[str]]], destinatio
     for title, start, files in albums:
         groups = _with_sidecars(files)
         name = folder_name(title, start)
-        taken = {_fold(folder.name) for folder in report.folders}
-        free = (destination / (name + suffix) for suffix in _suffixes() if _fold(name + suffix) not in taken)
+        taken = {folded(folder.name) for folder in report.folders}
+        free = (destination / (name + suffix) for suffix in _suffixes() if folded(name + suffix) not in taken)
         report.folders.append(folder := next(folder for folder in free if _may_fill(folder, groups)))
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -117,11 +117,11 @@ def _fill(folder: Path, groups: Sequence[_Namesakes], link: bool, report: Export
     earlier: dict[str, list[str]] = defaultdict(list)
     for name in os.listdir(folder):
         stem = Path(name).stem
-        earlier[_fold(Path(stem).stem if is_sidecar(name) and kind_of(stem) is not None else stem)].append(name)
+        earlier[folded(Path(stem).stem if is_sidecar(name) and kind_of(stem) is not None else stem)].append(name)
     taken: set[str] = set()
     for group in groups:
         for suffix in _suffixes():
-            stem = _fold(group.stem + suffix)
+            stem = folded(group.stem + suffix)
             if stem not in taken and _are_copies(group, folder, earlier[stem]):
                 break
         taken.add(stem)

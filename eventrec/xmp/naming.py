@@ -87,9 +87,9 @@ def short_name(name: str) -> str:
 def form_of(sidecar: str, name: str) -> Form:
     """The form of one of the sidecars of the file `name`."""
     subject = _stem(sidecar)
-    if subject == name or _fold(subject) == _fold(name):
+    if subject == name or folded(subject) == folded(name):
         return Form.FULL
-    return Form.SHORT if _fold(subject) == _fold(_stem(name)) else Form.DUPLICATE
+    return Form.SHORT if folded(subject) == folded(_stem(name)) else Form.DUPLICATE
 
 
 def refresh(name: str, plan: Plan, exists: Callable[[str], bool]) -> Plan:
@@ -98,9 +98,9 @@ def refresh(name: str, plan: Plan, exists: Callable[[str], bool]) -> Plan:
     known = {*plan.existing, *filter(is_sidecar, plan.full_seeds + plan.short_seeds)}
     present = [sidecar for sidecar in known if exists(sidecar)]
     # exFAT answers to a name in any letter case, and saving under that would rename the file.
-    spelled = set(map(_fold, present))
+    spelled = set(map(folded, present))
     possible = {f"{subject}.xmp" for file in files for subject in (file, _stem(file))} - known
-    new = [sidecar for sidecar in possible if exists(sidecar) and _fold(sidecar) not in spelled]
+    new = [sidecar for sidecar in possible if exists(sidecar) and folded(sidecar) not in spelled]
     if len(present) == len(known) and not new:
         return plan
     fresh = plan_sidecars(files, present + new, plan.naming, plan.hosts)[name]
@@ -124,10 +124,10 @@ class _Index:
         self._part = part
         self._files: dict[str, list[str]] = {}
         for file in sorted(files):
-            self._files.setdefault(_fold(part(file)), []).append(file)
+            self._files.setdefault(folded(part(file)), []).append(file)
 
     def all(self, text: str) -> list[str]:
-        return self._files.get(_fold(text), [])
+        return self._files.get(folded(text), [])
 
     def best(self, text: str) -> list[str]:
         """The exact matches, if there are any."""
@@ -135,7 +135,7 @@ class _Index:
         return [file for file in files if self._part(file) == text] or files
 
 
-def _fold(name: str) -> str:
+def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).lower()
 
 

@@ -11,13 +11,13 @@ from eventrec.errors import SidecarError
 from eventrec.metadata.copies import KEYWORDS, keywords_digest
 from eventrec.metadata.keywords import HIERARCHICAL, all_keywords
 from eventrec.metadata.packet import Packet, Unparsable, encoding_of
+from eventrec.tags import check_tag
 from eventrec.xmp import atomic
 from eventrec.xmp.editing import missing_tags, without_tags
 from eventrec.xmp.naming import Plan, refresh
 from eventrec.xmp.reading import explained, read_sidecar
 from eventrec.xmp.record import Stamp, read_record
 from eventrec.xmp.revising import Found, Reviser, Withheld
-from eventrec.xmp.tag import Tag
 
 _PAUSES = (0, 0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4)  # seconds before each attempt, while a host is saving
 _KEEPS_CHANGING = "{}: another program keeps saving it. Run again when that is done."
@@ -83,7 +83,7 @@ def remove_orphan(sidecar: str) -> bool:
 
 @lru_cache(maxsize=64)
 def _check(path: str) -> None:
-    Tag(*path.rsplit("|", 1)).check()
+    check_tag(path)
 
 
 def _attempts(photo: str, plan: Plan) -> Iterator[Plan]:

@@ -124,9 +124,8 @@ def test_trips_can_be_split_joined_denied_and_declared(roll, client):
 def test_a_kind_given_to_a_trip_spares_the_wedding_in_it(camera, client):
     roll = make_roll(camera)
     (trip,) = client.tag([camera]).trips
-    kindless = [photo for photo in roll["tour"] if not client.photo(photo).event]
     run("label", trip.id, "road-trip")
-    assert {tags_of(photo)[0] for photo in kindless} == {"Auto Events|Road Trip"}
+    assert tags(roll["tour"][:12] + roll["tour"][36:])[0] == "Auto Events|Road Trip"
     assert tags(roll["in Siena"])[0] == WEDDING
 
 
@@ -140,7 +139,8 @@ def test_a_move_lasts(roll, camera, client, home):
     for part in home.glob("data/index.db*"):
         part.unlink()
     (trip,) = client.tag([camera]).trips
-    assert (trip.photos, tags_of(out), tags([over, roll["everyday"][9]])[0]) == (58, (), WEDDING)
+    assert (trip.photos, tags_of(out)) == (58, ())
+    assert len({client.photo(each).album_id for each in (over, roll["everyday"][9], *roll["at home"])}) == 1
     run("answers", "retract", run_json("answers")["answers"][-2]["id"])
     assert tags_of(out)[0] == "Auto Events|Birthday"
 
@@ -185,10 +185,10 @@ def test_search_joins_kinds_places_and_dates_and_its_advice_runs(roll, camera):
         *(["Wedding in Siena"], ["Wedding in Munich"], [])
     ]
     assert run_json("search", "our Italy trip")["trips"][0]["title"] == "Tuscany"
-    command = run("search", "wedding").stdout.split("`")[-2]
+    command = next(part for part in run("search", "wedding").stdout.split("`") if "--complete" in part)
     before = snapshot(camera)
     run(*shlex.split(command)[1:])
-    assert "`" not in run("search", "wedding").stdout
+    assert "--complete" not in run("search", "wedding").stdout
     assert snapshot(camera) == before
 
 

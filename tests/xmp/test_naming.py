@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eventrec.errors import InvalidInput
+from eventrec.tags import check_level
 from eventrec.xmp.naming import NAMINGS, plan_sidecars
-from eventrec.xmp.tag import Tag
 
 LONG, SHORT = NAMINGS
 
@@ -72,4 +72,4 @@ def test_unknown_naming_lists_the_known():
 @pytest.mark.parametrize("name", ["Food, Drink", "AC/DC", "a|b", "", " Party", "a\nb", "\udce9"])
 def test_names_that_hosts_would_misread_are_refused(name):
     with pytest.raises(InvalidInput):
-        Tag("Auto|Events", name).check()
+        check_level(name)

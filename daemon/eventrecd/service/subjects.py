@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from eventrec.albums.timeline import HOUR
 from eventrec.errors import InvalidInput, NotFound
 from eventrec.naming.titles import one_line
 from eventrec.recognition.catalogue import NO_EVENT
@@ -16,7 +17,7 @@ from eventrecd.lookups import albums_at
 from eventrecd.service.calls import path_in, paths_in
 from eventrecd.service.events import event_id_of
 from eventrecd.service.targets import Target, find_target, look_if_unknown, trip_target
-from eventrecd.store.albums import AlbumFilter, AlbumRow
+from eventrecd.store.albums import AlbumFilter, AlbumRow, time_as_seconds
 
 LONGEST_TITLE = 200
 
@@ -98,9 +99,13 @@ def subject_of(daemon: Daemon, albums: Sequence[AlbumRow]) -> Subject:
 
 
 def _rest_of(target: Target) -> list[AlbumRow]:
-    """A kind that is given to a trip is not meant for the occasions within it, unless it has nothing else."""
-    rest = [album for album in target.albums if not album.event or 2 * album.photos > target.row.photos]
-    return rest or target.albums
+    """A kind that is given to a trip is not meant for the day's outings within it, unless it has nothing else."""
+
+    def is_outing(album: AlbumRow) -> bool:
+        lasts = (time_as_seconds(album.end) or 0) - (time_as_seconds(album.start) or 0)
+        return bool(album.event) and lasts < 18 * HOUR and 2 * album.photos <= target.row.photos
+
+    return [album for album in target.albums if not is_outing(album)] or target.albums
 
 
 def _trip_or_not(daemon: Daemon, ref: pb.AlbumRef, *, is_trip: bool) -> Said:

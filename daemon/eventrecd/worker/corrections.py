@@ -18,7 +18,7 @@ class Correction(NamedTuple):
     """One at which an album starts, two that share an album, or those of a move."""
     scopes: frozenset[str]
     order: int
-    is_move: bool
+    kind: str
     target: int | None
     """For a move, the file whose album the others join, if any."""
 
@@ -41,7 +41,7 @@ def corrections_in_force(index: Index, intent: Intent, subject_of: SubjectOf) ->
                 scopes = frozenset(index.folders.scope_of(file.folder_id) for file, _ in anchors)
                 target = next((file.id for file, kind in anchors if kind == MOVE_TARGET), None)
                 file_ids = tuple(file.id for file, _ in anchors)[: 2 if answer.kind == JOIN else None]
-                corrections.append(Correction(file_ids, scopes, answer.order, answer.kind == MOVE, target))
+                corrections.append(Correction(file_ids, scopes, answer.order, answer.kind, target))
                 for file, kind in anchors:
                     files[file.id] = file
                     answer_ids[file.id].append(f"@{answer.id}" if kind == MOVE_TARGET else answer.id)

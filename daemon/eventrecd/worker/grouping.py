@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from eventrec.albums.corrections import apply_corrections, apply_moves
+from eventrec.albums.corrections import apply_corrections, apply_moves, cuts_of_trip
 from eventrec.albums.extent import extent_of
 from eventrec.albums.grouping import LARGE_ROLL, find_albums
 from eventrec.albums.homes import Homes
@@ -20,6 +20,7 @@ from eventrec.photos.neighbours import settle_dates
 from eventrec.photos.shots import group_shots
 from eventrec.uris import readable, uri_of
 from eventrecd.digests import digest
+from eventrecd.intent.answers import MOVE, TRIP_SPLIT
 from eventrecd.store.albums import AlbumRow, time_as_seconds, time_as_text
 from eventrecd.store.files import FileRow
 from eventrecd.store.index import Index
@@ -241,9 +242,12 @@ def _shots_of(rows: list[FileRow]) -> _Grouping:
 def _correct(found: _Grouping, corrections: Sequence[Correction]) -> None:
     """From old to new, so that a later one outweighs an earlier one."""
     shot_of = {file.id: number for number, files in enumerate(found.files) for file in files} if corrections else {}
-    for are_moves, run in groupby(corrections, lambda each: each.is_move):
-        if not are_moves:
+    for kind, run in groupby(corrections, lambda each: each.kind if each.kind in (MOVE, TRIP_SPLIT) else None):
+        if kind != MOVE:
             anchors = [tuple(shot_of.get(file_id, -1) for file_id in each.file_ids) for each in run]
+            if kind == TRIP_SPLIT:
+                firsts = (first for first, *_ in anchors if first >= 0)
+                anchors = [(cut,) for first in firsts for cut in cuts_of_trip(found.groups, found.shots, first)]
             found.groups = apply_corrections(found.groups, found.shots, anchors)
             continue
         moves = []
