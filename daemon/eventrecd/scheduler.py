@@ -3,6 +3,8 @@
 import asyncio
 import itertools
 import logging
+import math
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +18,8 @@ from eventrecd.worker_process import WorkerProcess
 log = logging.getLogger(__name__)
 MOST_DEATHS = 8
 """Of the worker during one job, before the job is given up."""
+SECONDS_BETWEEN_REQUESTS = 10
+"""For so long after a request, background work keeps the normal priority, since another request is likely."""
 
 
 @dataclass
@@ -28,6 +32,10 @@ class _Ticket:
     running: bool = False
     deaths: int = 0
 
+    @property
+    def is_awaited(self) -> bool:
+        return self.priority <= Priority.CLIENT
+
 
 class Scheduler:
     """Runs the most urgent job, and queries beside it. A job that gives way, or whose worker dies, is run again."""
@@ -38,6 +46,7 @@ class Scheduler:
         self._numbers = itertools.count()
         self._worker: WorkerProcess | None = None
         self._idle_timer: asyncio.TimerHandle | None = None
+        self._last_request = -math.inf
         self.activity: Progress | None = None
 
     @property
@@ -52,6 +61,9 @@ class Scheduler:
         """The job's result. Cancelling this cancels the job."""
         ticket = _Ticket(next(self._numbers), job, priority, report, asyncio.get_running_loop().create_future())
         self._tickets[ticket.number] = ticket
+        is_fetching_model = bool(self.activity and self.activity.first_run)
+        if ticket.is_awaited and self._worker and self._worker.has_low_priority and not is_fetching_model:
+            self.stop_worker()  # it would starve on a busy machine
         self.dispatch()
         try:
             return await ticket.result
@@ -67,7 +79,7 @@ class Scheduler:
         conditions = self._conditions()
         queries = [ticket for ticket in self._tickets.values() if ticket.priority is Priority.QUERY]
         jobs = [ticket for ticket in self._tickets.values() if ticket.priority is not Priority.QUERY]
-        allowed = [job for job in jobs if not conditions.intent.choices.paused or job.priority <= Priority.CLIENT]
+        allowed = [job for job in jobs if not conditions.intent.choices.paused or job.is_awaited]
         best = min(allowed, key=lambda ticket: (ticket.priority, ticket.number), default=None)
         current = next((job for job in jobs if job.running), None)
         if current and current is not best and self._worker:
@@ -77,6 +89,7 @@ class Scheduler:
                 self._worker = self._worker or WorkerProcess(self._home, self._on_message, self._on_death)
                 self._worker.send(Start(ticket.number, ticket.job, ticket.priority, conditions))
                 ticket.running = True
+        self._give_way_to_other_programs()
         if self._idle_timer:
             self._idle_timer.cancel()
         if not (current or best) and self.activity:
@@ -94,8 +107,17 @@ class Scheduler:
             if ticket.result.done():
                 del self._tickets[ticket.number]
 
+    def _give_way_to_other_programs(self) -> None:
+        """Unless somebody is waiting for the worker."""
+        if any(ticket.is_awaited for ticket in self._tickets.values()):
+            self._last_request = time.monotonic()
+        nobody_waits = time.monotonic() - self._last_request > SECONDS_BETWEEN_REQUESTS
+        if nobody_waits and self._tickets and self._worker and not self._worker.has_low_priority:
+            self._worker.lower_priority()
+
     def _on_message(self, message: Advanced | Ended) -> None:
         ticket = self._tickets[message.ticket]
+        self._give_way_to_other_programs()
         if isinstance(message, Advanced):
             ticket.report(message.progress)
             if ticket.priority is not Priority.QUERY:

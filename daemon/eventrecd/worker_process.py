@@ -8,12 +8,14 @@ import subprocess
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 from eventrec.home import Home
 from eventrec.processes import spawn
 from eventrecd.jobs import Advanced, Ended, Halt, Start
 
 log = logging.getLogger(__name__)
+LOW_PRIORITY = 19
 
 
 class WorkerProcess:
@@ -34,6 +36,7 @@ class WorkerProcess:
         self.pid, self._output = self._process.pid, self._process.stdout
         self._on_message, self._on_death = on_message, on_death
         self._unfinished_line = b""
+        self.has_low_priority = False
         self._sender = ThreadPoolExecutor(1)
         self._loop = asyncio.get_running_loop()
         self._loop.add_reader(self._connection.fileno(), self._receive)
@@ -42,6 +45,14 @@ class WorkerProcess:
     def send(self, message: Start | Halt) -> None:
         # A worker that is still starting does not read yet, and a long message would then block the event loop.
         self._sender.submit(self._connection.send, message)
+
+    def lower_priority(self) -> None:
+        """For good: only an administrator may raise a priority."""
+        self.has_low_priority = True
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PGRP, self.pid, LOW_PRIORITY)
+            # Linux weighs a process's niceness only within its session, and the session's apart.
+            Path(f"/proc/{self.pid}/autogroup").write_text(str(LOW_PRIORITY))
 
     def kill(self) -> None:
         self._loop.remove_reader(self._connection.fileno())

@@ -77,9 +77,9 @@ class Network:
 
     def _load_tower(self) -> Callable[[Pixels], Floats]:
         if self.manifest.runtime == "torch":
-            from eventrec.vision.reference import gpu, load_tower
+            from eventrec.vision.reference import GpuTower, load_tower
 
-            return load_tower(self.backbone, Path(self.manifest.weights)).to(gpu() or "cpu").embed
+            return GpuTower(lambda: load_tower(self.backbone, Path(self.manifest.weights))).embed
         from eventrec.vision.runtime import load_cpu_tower
 
         folder, precision = prepared_folder(self.backbone, self._precision), self.manifest.precision

@@ -1,7 +1,9 @@
 """The backbones in torch, exactly as published: the reference for faster forms, and the path on a GPU."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +76,24 @@ def load_tower(backbone: Backbone, weights: Path) -> Tower:
     config = json.loads((weights / "config.json").read_bytes())
     network = create_model(config["architecture"], checkpoint_path=weights / WEIGHTS_FILE)
     return CnnTower(network, config["pretrained_cfg"]["mean"], config["pretrained_cfg"]["std"]).eval()
+
+
+class GpuTower:
+    """Goes on with the processor if the GPU fails, as it does when another program has filled its memory."""
+
+    def __init__(self, load: Callable[[], Tower]) -> None:
+        self._on_processor = cache(load)
+        self._on_gpu: Tower | None = None
+        if device := gpu():
+            with suppress(RuntimeError):
+                self._on_gpu = load().to(device)
+
+    def embed(self, pixels: Pixels) -> Floats:
+        if tower := self._on_gpu:
+            with suppress(RuntimeError):
+                return tower.embed(pixels)
+            self._on_gpu = None
+        return self._on_processor().embed(pixels)
 
 
 def gpu() -> str | None:

@@ -1,6 +1,7 @@
 """Chooses the form in which a network runs on this machine, by trying the forms against the torch reference."""
 
 import copy
+import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -48,21 +49,27 @@ def choose_form(tower: Tower, precision: str) -> tuple[Trial, str]:
             _int8_trials(tower, attempt) if precision == "int8" else _float_trials(tower, attempt, precision)
         )[-1]
         return trial, f"{_describe(trial)}, as the settings ask"
-    trials = [attempt(f"torch on {device}", "fp32", None)] if (device := gpu()) else []
-    if not any(map(_agrees, trials)):
-        trials += _first_agreeing(_int8_trials(tower, attempt))
-        trials += _first_agreeing(_float_trials(tower, attempt, "bf16"))
+    trials = []
+    if device := gpu():
+        try:
+            trials.append(attempt(f"torch on {device}", "fp32", None))
+        except RuntimeError:  # torch also lists cards that are too old for it, or whose memory is full
+            trials.append(Trial(f"torch on {device}", "fp32", None, math.nan, math.inf))
+    trials += _first_agreeing(_int8_trials(tower, attempt))
+    trials += _first_agreeing(_float_trials(tower, attempt, "bf16"))
     return fastest_agreeing(trials)
 
 
 def fastest_agreeing(trials: list[Trial]) -> tuple[Trial, str]:
     """`trials` are in order of preference, and the last is the most exact: it is used if none agrees."""
     chosen = min(filter(_agrees, trials), key=lambda trial: trial.seconds, default=trials[-1])
-    reasons = [
-        f"{trial.name} is slower here" if _agrees(trial) else f"{trial.name} disagrees here ({trial.agreement:.3f})"
-        for trial in trials[: trials.index(chosen)]
-    ]
-    return chosen, "; ".join([_describe(chosen), *reasons])
+    return chosen, "; ".join([_describe(chosen), *map(_why_not, trials[: trials.index(chosen)])])
+
+
+def _why_not(trial: Trial) -> str:
+    if math.isnan(trial.agreement):
+        return f"{trial.name} does not work here"
+    return f"{trial.name} is slower here" if _agrees(trial) else f"{trial.name} disagrees here ({trial.agreement:.3f})"
 
 
 def _int8_trials(tower: Tower, attempt: Attempt) -> Iterator[Trial]:

@@ -38,10 +38,11 @@ def trip_id():
     return trip["id"]
 
 
-def test_a_trip_holds_its_wedding_and_no_tag_tells_where_home_is(roll, camera):
+def test_a_trip_holds_its_wedding_and_no_tag_tells_where_home_is(roll, camera, client):
     assert tags(roll["in Siena"]) == (WEDDING, IN_SIENA, TRIP, TUSCANY)
     assert tags(roll["at home"]) == (WEDDING, AT_HOME)
     assert tags(roll["everyday"]) == ()
+    assert not any(client.photo(photo).analysed for photo in roll["everyday"])
     assert all(tags_of(photo)[-2:] == (TRIP, TUSCANY) and WEDDING not in tags_of(photo) for photo in roll["tour"])
     report = run_json("tag", camera)
     (trip,), weddings = report["trips"], [album for album in report["albums"] if album["event"] == "wedding"]

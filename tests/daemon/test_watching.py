@@ -243,3 +243,17 @@ def test_after_lost_events_the_root_is_polled(library, client, home, tmp_path):
     wait_until_idle(client)
     make_album(tmp_path / "outside")
     wait_for(lambda: len(tags_in(tmp_path / "outside")) == 6)
+
+
+def test_only_work_that_nobody_waits_for_has_a_low_priority(client, tmp_path):
+    def niceness():
+        worker = psutil.Process(client.status().worker_pid)
+        return {process.nice() for process in (worker, *worker.children())}
+
+    make_album(tmp_path / "watched")
+    make_album(tmp_path / "asked for", seed=2)
+    run("watch", tmp_path / "watched")
+    wait_until_idle(client)
+    assert niceness() == {19}
+    client.tag([tmp_path / "asked for"])
+    assert niceness() == {psutil.Process().nice()}

@@ -78,6 +78,26 @@ def test_int8_is_used_only_if_it_agrees_and_is_faster(int8, chosen, said):
     assert said in description
 
 
+def test_a_gpu_that_torch_lists_but_cannot_use_leaves_the_work_to_the_processor(monkeypatch):
+    import torch
+
+    from eventrec.vision import reference, trials
+
+    class Tiny(reference.Tower):
+        def forward(self, pixels):
+            return self.network(self.standardise(pixels).mean(dim=3).flatten(1))
+
+    tower = Tiny(torch.nn.Linear(3 * 224, 8), [0.5] * 3, [0.5] * 3).eval()
+    for module in (reference, trials):
+        monkeypatch.setattr(module, "gpu", lambda: "fpga")  # torch knows the name, and has no support for it
+    monkeypatch.setattr(trials, "_int8_trials", lambda *_: iter(()))
+    trial, description = trials.choose_form(tower, "auto")
+    assert trial.model is not None
+    assert "torch on fpga does not work here" in description
+    pixels = np.zeros((1, 224, 224, 3), np.uint8)
+    assert np.array_equal(reference.GpuTower(lambda: tower).embed(pixels), tower.embed(pixels))
+
+
 @pytest.fixture
 def bare_machine(tmp_path, monkeypatch, home):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))

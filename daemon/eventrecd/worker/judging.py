@@ -82,12 +82,16 @@ class Judge:
 
     def _verdicts(self, samples: list[AlbumSample], looking: Looking) -> Iterator[tuple[AlbumSample, Verdict | None]]:
         """Passes over an album with a photo that cannot be had: it is judged once it has been grouped again."""
-        if looking is Looking.NONE:
-            return ((each, self._verdict(each, size) if (size := len(each.seen())) else None) for each in samples)
         if looking is Looking.ALL:
             self._fetch({sample: sample.total for sample in samples})
             samples = [sample for sample in samples if sample.available() == sample.total]
-        return sample_until_settled(samples, self._verdict, self._fetch)
+        to_look_at = []
+        for sample in samples:
+            if looking is Looking.NONE or _needs_no_look(sample.album):
+                yield sample, self._verdict(sample, size) if (size := len(sample.seen())) else None
+            else:
+                to_look_at.append(sample)
+        yield from sample_until_settled(to_look_at, self._verdict, self._fetch)
 
     def _fetch(self, wanted: dict[AlbumSample, int]) -> None:
         missing = {sample: sample.missing(count) for sample, count in wanted.items()}
@@ -115,7 +119,10 @@ class Judge:
         old, method = sample.album, self._method_for(sample.album)
         counted = old._replace(analysed=len(sample.embedded(sample.shots)))
         album = counted._replace(judged=self._trainer.key, settled=False)
-        if verdict:  # otherwise the backbone has changed, and the former verdict stands until the photos are seen again
+        if not verdict and _needs_no_look(old):
+            cover = sample.shots[0]
+            album = album._replace(method=method, settled=True, cover_id=cover.id, cover_uri=uri_of(cover.path))
+        elif verdict:  # otherwise the backbone has changed, and the former verdict stands until the next look
             cover = sample.shots[verdict.cover]
             album = album._replace(
                 judged_by=self._judged_by(old),
@@ -152,3 +159,8 @@ class Judge:
                 # An album's former method can stop working, when the backbone changes or answers are taken back.
                 self._recognisers[method] = self._recogniser(DEFAULT_METHOD)
         return self._recognisers[method]
+
+
+def _needs_no_look(album: AlbumRow) -> bool:
+    """The strays of a camera roll get no kind, whatever they show."""
+    return bool(album.stray and not album.fills_folder)

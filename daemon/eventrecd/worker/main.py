@@ -9,7 +9,6 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -34,7 +33,6 @@ from eventrecd.worker.training import Trainer
 from eventrecd.worker.undoing import Undoer
 
 log = logging.getLogger("eventrecd.worker")
-NICENESS = 19
 SECONDS_BETWEEN_REPORTS = 0.2
 
 
@@ -142,9 +140,6 @@ class Worker:
 
 def main() -> None:
     logging.basicConfig(format="%(message)s")  # the daemon adds the time, and keeps the log
-    os.nice(NICENESS)
-    with suppress(OSError):  # Linux weighs a process's niceness only within its session, and the session's apart
-        Path("/proc/self/autogroup").write_text(str(NICENESS))
     home = Home(Path(sys.argv[2]), Path(sys.argv[3]))
     # The pool inherits the lock, so nothing of a killed daemon's is still writing when the next worker starts.
     lock = os.open(home.data / "worker.lock", os.O_WRONLY | os.O_CREAT, 0o600)
