@@ -231,8 +231,8 @@ def test_one_more_photo_in_a_large_roll_gives_the_albums_of_a_new_index(install,
     roll = make_roll(camera)
     filler = make_photo(tmp_path / "filler.jpg", 0, datetime(2001, 1, 1, 12), shows=EVERYDAY, place=(48.14, 11.58))
     content = filler.read_bytes()
-    for number in range(3 * LARGE_ROLL):
-        taken = f"{2002 + number % 18}:{1 + number // 18 % 12:02}:05 12:{number // 216 % 60:02}:{number // 12960:02}"
+    for number in range(LARGE_ROLL):
+        taken = f"{2002 + number % 18}:{1 + number // 18 % 12:02}:05 12:{number // 216 % 60:02}:00"
         (camera / f"old{number}.jpg").write_bytes(content.replace(b"2001:01:01 12:00:00", taken.encode()))
     desk.tag([camera], dry_run=True)
     make_photo(camera / "late.jpg", "late", datetime(2022, 6, 10, 12, 40), shows="wedding", place=(43.32, 11.33))

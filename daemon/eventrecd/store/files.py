@@ -113,10 +113,10 @@ class Files:
         return sorted(dated + undated, key=lambda file: (os.fsencode(file.folder), os.fsencode(file.name)))
 
     def count_in_scope(self, scope: str) -> tuple[int, int]:
-        """All its files, and those whose neighbours have corrected their dates."""
+        """The shots in its albums, and the files whose neighbours have corrected their dates."""
         sql = "SELECT count(*) FROM folders CROSS JOIN files ON folder_id = folders.id WHERE scope = ?"
         name = os.fsencode(scope)
-        return self._db.value(sql, name), self._db.value(f"{sql} AND redated IS NOT NULL", name)
+        return self._db.value(f"{sql} AND is_primary", name), self._db.value(f"{sql} AND redated IS NOT NULL", name)
 
     def places_of(self, album_id: str) -> list[Capture]:
         sql = "SELECT coalesce(redated, taken), NULL, latitude, longitude FROM files WHERE album_id = ? AND is_primary"

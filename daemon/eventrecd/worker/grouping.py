@@ -32,8 +32,6 @@ from eventrecd.worker.models import Models
 from eventrecd.worker.tracker import Tracker
 
 SHARE_THAT_FILLS_A_FOLDER = 0.8
-_FILES_PER_SHOT = 3
-"""A RAW file, a JPEG and a clip."""
 
 
 @dataclass
@@ -114,8 +112,8 @@ class Grouper:
         firsts, lasts = zip(*self._index.folders.changed_periods(scope).values(), strict=True)
         if not math.isfinite(max(lasts) - min(firsts)):
             return None
-        files, redated = self._index.files.count_in_scope(scope)
-        if files <= _FILES_PER_SHOT * LARGE_ROLL or redated:
+        shots, redated = self._index.files.count_in_scope(scope)
+        if shots <= LARGE_ROLL or redated:
             return None
         window = window_around(min(firsts), max(lasts))
         found = _shots_of(self._index.files.usable_in_period(scope, *window.read))
