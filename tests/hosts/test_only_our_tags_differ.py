@@ -114,12 +114,12 @@ def test_in_darktable(settings):
                 local wanted = {{{", ".join(f"[{lua_string(name)}] = true" for name in EXPORTED)}}}
                 for _, image in ipairs(dt.database) do
                     image.notes = "Saved"
-                    dt.tags.attach(dt.tags.create("Mine"), image)
+                    dt.tags.attach(dt.tags.create("Added"), image)
                     if wanted[image.filename] then format:write_image(image, "out/" .. image.filename, false) end
                 end""")
             known[-1]["exports"] = exported(darktable)
             known[-1]["saved"] = {
-                path.name for path in darktable.pictures.glob("*.*.xmp") if "Mine<" in path.read_text()
+                path.name for path in darktable.pictures.glob("*.*.xmp") if "Added<" in path.read_text()
             }
         assert set(known[0]["exports"]) == set(EXPORTED)
         assert known[0]["saved"] >= {f"{name}.xmp" for name in EXPORTED if untouched.saves_as_library}

@@ -246,13 +246,12 @@ def test_digikam_shows_the_users_metadata_with_our_tag_and_undo_outlives_its_rew
     writing = {"Save Tags": "true", "Metadata Writing Mode": "1"}
     open_album = {"AlbumFolderView Sidebar": {"CurrentIndex": 1, "Selection": 1}, "MainWindow": {"InitialAlbumID": 1}}
     with DigiKam({"Metadata Settings": writing} | open_album) as digikam:
+        if not digikam.version.startswith("7."):
+            pytest.skip("needs digiKam 7, which reads name.xmp and writes an album's metadata when asked over D-Bus")
         folder = digikam.pictures
         fill(folder)
         tag_folder(folder, STAMP)
         expected = EXPECTED | {"lightroom.jpg": EXPECTED["xmp.jpg"]}
-        if not digikam.version.startswith("7."):  # it no longer reads name.xmp
-            del expected["lightroom.jpg"]
-            (folder / "lightroom.xmp").unlink()
         with digikam.running():
             for name, shown in expected.items():
                 assert digikam.wait_for(lambda name=name: digikam.shown(name), f"{name} to be scanned") == tagged(shown)
