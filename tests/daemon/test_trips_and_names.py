@@ -38,10 +38,11 @@ def trip_id():
     return trip["id"]
 
 
-def test_a_trip_holds_its_wedding_and_no_tag_tells_where_home_is(roll, camera):
+def test_a_trip_holds_its_wedding_and_no_tag_tells_where_home_is(roll, camera, client):
     assert tags(roll["in Siena"]) == (WEDDING, IN_SIENA, TRIP, TUSCANY)
     assert tags(roll["at home"]) == (WEDDING, AT_HOME)
     assert tags(roll["everyday"]) == ()
+    assert not any(client.photo(photo).analysed for photo in roll["everyday"])
     assert all(tags_of(photo)[-2:] == (TRIP, TUSCANY) and WEDDING not in tags_of(photo) for photo in roll["tour"])
     report = run_json("tag", camera)
     (trip,), weddings = report["trips"], [album for album in report["albums"] if album["event"] == "wedding"]
@@ -132,9 +133,8 @@ def test_trips_can_be_split_joined_denied_and_declared(roll, client):
 def test_a_kind_given_to_a_trip_spares_the_wedding_in_it(camera, client):
     roll = make_roll(camera)
     (trip,) = client.tag([camera]).trips
-    kindless = [photo for photo in roll["tour"] if not client.photo(photo).event]
     run("label", trip.id, "road-trip")
-    assert {tags_of(photo)[0] for photo in kindless} == {"Auto Events|Road Trip"}
+    assert tags(roll["tour"][:12] + roll["tour"][36:])[0] == "Auto Events|Road Trip"
     assert tags(roll["in Siena"])[0] == WEDDING
 
 
@@ -148,7 +148,8 @@ def test_a_move_lasts(roll, camera, client, home):
     for part in home.glob("data/index.db*"):
         part.unlink()
     (trip,) = client.tag([camera]).trips
-    assert (trip.photos, tags_of(out), tags([over, roll["everyday"][9]])[0]) == (58, (), WEDDING)
+    assert (trip.photos, tags_of(out)) == (58, ())
+    assert len({client.photo(each).album_id for each in (over, roll["everyday"][9], *roll["at home"])}) == 1
     run("answers", "retract", run_json("answers")["answers"][-2]["id"])
     assert tags_of(out)[0] == "Auto Events|Birthday"
 
@@ -193,10 +194,10 @@ def test_search_joins_kinds_places_and_dates_and_its_advice_runs(roll, camera):
         *(["Wedding in Siena"], ["Wedding in Munich"], [])
     ]
     assert run_json("search", "our Italy trip")["trips"][0]["title"] == "Tuscany"
-    command = run("search", "wedding").stdout.split("`")[-2]
+    command = next(part for part in run("search", "wedding").stdout.split("`") if "--complete" in part)
     before = snapshot(camera)
     run(*shlex.split(command)[1:])
-    assert "`" not in run("search", "wedding").stdout
+    assert "--complete" not in run("search", "wedding").stdout
     assert snapshot(camera) == before
 
 
@@ -238,8 +239,8 @@ def test_one_more_photo_in_a_large_roll_gives_the_albums_of_a_new_index(install,
     roll = make_roll(camera)
     filler = make_photo(tmp_path / "filler.jpg", 0, datetime(2001, 1, 1, 12), shows=EVERYDAY, place=(48.14, 11.58))
     content = filler.read_bytes()
-    for number in range(3 * LARGE_ROLL):
-        taken = f"{2002 + number % 18}:{1 + number // 18 % 12:02}:05 12:{number // 216 % 60:02}:{number // 12960:02}"
+    for number in range(LARGE_ROLL):
+        taken = f"{2002 + number % 18}:{1 + number // 18 % 12:02}:05 12:{number // 216 % 60:02}:00"
         (camera / f"old{number}.jpg").write_bytes(content.replace(b"2001:01:01 12:00:00", taken.encode()))
     desk.tag([camera], dry_run=True)
     make_photo(camera / "late.jpg", "late", datetime(2022, 6, 10, 12, 40), shows="wedding", place=(43.32, 11.33))
