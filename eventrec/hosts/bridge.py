@@ -154,20 +154,19 @@ class Bridge:
     def _description(self) -> Iterator[str]:
         """The title, then the details."""
         albums, unseen = self._library.albums_of(self._selection.paths)
-        explanation = pb.Explanation()
+        album = self._library.album(albums[0]) if len(albums) == 1 else pb.Album()
         if not self._selection.paths:
             yield "Select a photo"
         elif len(albums) > 1:
             yield f"{len(albums):,} albums are selected"
-        elif albums and is_judged(self._library.album(albums[0])):
-            explanation = self._client.call(self._client.stub.ExplainAlbum, pb.AlbumRef(id=albums[0]))
-            yield from (explanation.album.title, verdict(explanation.album), *facts(explanation.album))
+        elif is_judged(album):
+            yield from (album.title, verdict(album), *facts(album))
         else:
             yield "Not recognised yet" if albums or unseen else "Not a photo that eventrec can read"
         if trip := self._library.trip_holding(albums):
             yield trip_line(trip)
-        if explanation.guesses:
-            yield from reasons(explanation)
+        if album.candidates:
+            yield from reasons(self._client.call(self._client.stub.ExplainAlbum, pb.AlbumRef(id=album.id)))
         if albums and unseen:
             yield f"Not recognised yet: {count(len(unseen), 'selected file')}"
 

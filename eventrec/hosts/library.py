@@ -100,4 +100,5 @@ class Library:
 
 
 def is_judged(album: pb.Album) -> bool:
-    return bool(album.candidates) or album.source == "user"
+    """Strays get no kind, so the network need not have seen them."""
+    return bool(album.candidates) or album.source == "user" or album.stray

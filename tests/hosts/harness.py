@@ -186,10 +186,26 @@ class Darktable(Host):
     def running(self, *arguments, env=None):
         """The full program. It runs `config / "luarc"` at its start."""
         require("dbus-daemon")
-        with self.desktop(), self.process("darktable", "--configdir", self.config, *arguments, env=env) as child:
+        folders = ("--configdir", self.config, "--datadir", self._data_without_installer)
+        with self.desktop(), self.process("darktable", *folders, *arguments, env=env) as child:
             yield child
-        for lock in self.config.glob("*.lock"):
+        for lock in (*self.config.glob("*.lock"), *self.home.glob("*.lock")):
             lock.unlink()
+
+    @cached_property
+    def _data_without_installer(self):
+        """darktable's script installer calls the interface before its main loop runs, which hangs on a busy machine."""
+        installed, copy = (
+            Path(shutil.which("darktable")).resolve().parents[1] / "share" / "darktable",
+            self.home / "share",
+        )
+        copy.mkdir()
+        for path in installed.iterdir():
+            if path.name == "luarc":
+                (copy / path.name).write_text(path.read_text().partition("-- script installer")[0])
+            else:
+                (copy / path.name).symlink_to(path)
+        return copy
 
     def query(self, sql, *parameters):
         """Rows of library.db, with data.db attached. It takes no lock, since darktable's writes would then fail."""

@@ -8,6 +8,7 @@ import sqlite3
 import sys
 import time
 from contextlib import closing, contextmanager
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import platformdirs
@@ -15,9 +16,14 @@ import platformdirs
 from eventrec.uris import uri_of
 from eventrec.v1 import eventrec_pb2 as pb
 from tests.hosts.harness import Darktable, DigiKam, lua_string, require
-from tests.pictures import make_album
+from tests.pictures import make_album, make_roll
 
-FIRST_ALBUM = 1000
+ROOT = "Auto Events"
+WEDDING, SKIING, TRIP = (f"{ROOT}|{kind}" for kind in ("Wedding", "Skiing", "Trip"))
+TUSCANY, IN_SIENA = f"{ROOT}|2022|2022-06 Tuscany", f"{ROOT}|2022|2022-06-10 Wedding in Siena"
+IN_MARCH, IN_MAY = f"{ROOT}|2022|2022-03-12 Wedding", f"{ROOT}|2022|2022-05-07 Wedding"
+FIRST_ALBUM, WEDDING_ID = 1000, 2000
+TOGGLE_WEDDING = f"tagshortcut-{WEDDING_ID}"
 AWKWARD = 'Zoë\'s "big" $(touch pwned) `id` 100%25'
 
 # Runs before the plugin, keeps its widgets, and carries out the Lua that a test leaves in a file.
@@ -54,6 +60,17 @@ def album(host, name, seed, count=4):
     return [path.rename(folder / f"{name} {path.name}") for path in make_album(folder, count, seed)]
 
 
+def tags_as(kind, seed):
+    """Those of the album with this seed, if it is of this kind."""
+    return f"{ROOT}|{kind}", f"{ROOT}|2022|{datetime(2022, 6, 11) + timedelta(days=9 * seed):%Y-%m-%d} {kind}"
+
+
+def three_weddings(folder):
+    """A camera roll with two at home in Munich, and one on a trip. By part."""
+    in_may = make_album(folder, 12, 2, datetime(2022, 5, 7, 13), shows="wedding", place=(48.14, 11.58))
+    return make_roll(folder) | {"in May": in_may}
+
+
 def answers(client):
     """The events answered so far, oldest first."""
     return [answer.event for answer in client.call(client.stub.ListAnswers, pb.ListAnswersRequest()).answers][::-1]
@@ -69,7 +86,8 @@ class Plugged:
     def __init__(self, *arguments, **settings):
         """A daemon that the host starts is the test's own, and finds the models that are already downloaded."""
         super().__init__(*arguments, **settings)
-        self.env |= {name: value for name, value in os.environ.items() if name.startswith(("EVENTREC_", "HF_"))}
+        inherited = ("EVENTREC_", "HF_", "PYTHONPATH", "FAKE_NETWORK_")
+        self.env |= {name: value for name, value in os.environ.items() if name.startswith(inherited)}
         for name in ("eventrec", "huggingface"):
             (self.home / "cache" / name).symlink_to(platformdirs.user_cache_path(name))
 
@@ -82,6 +100,17 @@ class Plugged:
 
     def wait_for_tags(self, photos, *tags):
         self.wait_for(lambda: self.tags(photos) == {frozenset(tags)}, f"the tags {tags} on {photos[0].parent.name}")
+
+    def wait_for_weddings(self, roll):
+        """Each under its own name, and no tag tells where home is."""
+        self.wait_for_tags(roll["in Siena"], WEDDING, IN_SIENA, TRIP, TUSCANY)
+        self.wait_for_tags(roll["at home"], WEDDING, IN_MARCH)
+        self.wait_for_tags(roll["in May"], WEDDING, IN_MAY)
+        assert self.tags(roll["everyday"]) == {frozenset()}
+        assert not [tag for tag in self.listed() if re.search("Munich|Bavaria|Germany", tag)]
+
+    def wait_until_unlisted(self, *tags):
+        self.wait_for(lambda: self.listed().isdisjoint(tags), f"{tags} to leave the list of tags")
 
     def keys(self, *keys):
         self.run("xdotool", "key", *keys)
@@ -121,6 +150,19 @@ class PluggedDarktable(Plugged, Darktable):
         assert text.startswith("+"), text
         return text[1:]
 
+    def listed(self):
+        """The tags in its list, whether or not a photo has them."""
+        return {name for (name,) in self.query("SELECT name FROM data.tags") if not name.startswith("darktable|")}
+
+    def type(self, text):
+        self.do(f"widgets.entry.text = {lua_string(text)}")
+
+    def detach(self, photo, tag):
+        """As in the tagging module, which acts on the selection."""
+        self.select(photo)
+        self.do("dt.control.sleep(500)")  # the plugin takes up a selection once it has rested
+        self.do(f"dt.gui.selection()[1]:detach_tag(dt.tags.find({lua_string(tag)}))")
+
     def select(self, *photos):
         wanted = ", ".join(f"[{lua_string(photo)}] = true" for photo in photos)
         self.do(f"""local wanted, images = {{{wanted}}}, {{}}
@@ -154,6 +196,19 @@ class PluggedDigiKam(Plugged, DigiKam):
             self.account = None
             self.env["QTWEBENGINE_DISABLE_SANDBOX"] = "1"  # it does not start as root otherwise
 
+    def listed(self):
+        """The tags and levels in its tree under our root, whether or not a photo has them."""
+        paths = """WITH RECURSIVE Paths(id, path) AS (
+            SELECT id, name FROM Tags WHERE pid=0 AND name=?
+            UNION SELECT Tags.id, path || '|' || name FROM Tags JOIN Paths ON pid=Paths.id
+        ) SELECT path FROM Paths"""
+        return {path for (path,) in self.query(paths, ROOT)}
+
+    def type(self, text):
+        """And press Enter."""
+        self.run("xdotool", "type", "--delay", "40", text)
+        self.keys("Return")
+
     def install_native(self, source):
         printed = self.eventrec("plugin", "install", "digikam", "--source", source)
         *_, library, system_folder = shlex.split(re.search("sudo install .*", printed)[0])
@@ -161,13 +216,16 @@ class PluggedDigiKam(Plugged, DigiKam):
 
     @contextmanager
     def open(self, photo):
-        """Start in this photo's album."""
+        """Start in this photo's album. The action TOGGLE_WEDDING is a user's shortcut for that tag."""
         self._create_collection()
         with closing(sqlite3.connect(self.database)) as db, db:
             place = f"/{photo.parent.relative_to(self.pictures)}"
             db.execute(
                 "INSERT INTO Albums(id, albumRoot, relativePath) SELECT ?, id, ? FROM AlbumRoots", (FIRST_ALBUM, place)
             )
+            tags = [(WEDDING_ID - 1, 0, ROOT), (WEDDING_ID, WEDDING_ID - 1, "Wedding")]
+            db.executemany("INSERT INTO Tags(id, pid, name) VALUES(?, ?, ?)", tags)
+            db.execute("INSERT INTO TagProperties VALUES(?, 'tagKeyboardShortcut', 'Alt+Shift+W')", [WEDDING_ID])
         with self.running() as process:
             self.wait_for(lambda: self.shown(photo.name), "the scan")
             self.wait_for(lambda: self.trigger("selectAll"), "the main window")

@@ -10,13 +10,27 @@ from contextlib import closing
 import pytest
 
 from eventrec.v1 import eventrec_pb2 as pb
-from tests.driving import user_sidecar
-from tests.hosts.plugged import AWKWARD, PluggedDigiKam, album, answer, answers
+from tests.driving import run, user_sidecar
+from tests.hosts.plugged import (
+    AWKWARD,
+    IN_SIENA,
+    ROOT,
+    TOGGLE_WEDDING,
+    TRIP,
+    TUSCANY,
+    WEDDING,
+    PluggedDigiKam,
+    album,
+    answer,
+    answers,
+    tags_as,
+    three_weddings,
+)
 from tests.review.test_command import BROWSER
 
-pytestmark = [pytest.mark.hosts, pytest.mark.digikam, pytest.mark.model]
+pytestmark = [pytest.mark.hosts, pytest.mark.digikam, pytest.mark.usefixtures("fake_network")]
 
-WEDDING, SKIING = "Auto Events|Wedding", "Auto Events|Skiing"
+native = pytest.mark.skipif("DIGIKAM_SOURCE_DIR" not in os.environ, reason="run it with tools/test-digikam-plugin")
 
 
 def set_rating(digikam, photo, rating):
@@ -50,7 +64,7 @@ def test_open_with_brings_the_tag_and_risks_nothing(client):
             set_rating(digikam, photos[0], 4)
             answer(client, photos[0].parent, "wedding")
             assert open_with(digikam, photos[0]) == ""
-            digikam.wait_for_tags(photos, WEDDING)
+            digikam.wait_for_tags(photos, *tags_as("Wedding", 1))
             assert digikam.shown(photos[0].name).rating == 4
 
             answer(client, photos[0].parent, "skiing")
@@ -59,12 +73,13 @@ def test_open_with_brings_the_tag_and_risks_nothing(client):
             sidecar.write_text(sidecar.read_text().replace("</rdf:RDF>", rated))
             told = open_with(digikam, photos[0])
             assert "digiKam keeps the old tag “Auto Events/Wedding” on 4 photos" in told
+            assert "old tag “Auto Events/2022/2022-06-20 Wedding”" in told
             assert "not asked to reread the photos: a reread replaces what differs from the files" in told
-            assert digikam.shown(photos[0].name) == ({WEDDING}, 4, None)
+            assert digikam.shown(photos[0].name) == (set(tags_as("Wedding", 1)), 4, None)
         assert not list(digikam.home.rglob("pwned"))
 
 
-@pytest.mark.skipif("DIGIKAM_SOURCE_DIR" not in os.environ, reason="needs digiKam's source: tools/test-digikam-plugin")
+@native
 def test_the_native_plugin_changes_tags_live_with_default_settings(client):
     with PluggedDigiKam() as digikam:
         photos, later = album(digikam, AWKWARD, seed=1), album(digikam, "later", seed=2)
@@ -72,7 +87,7 @@ def test_the_native_plugin_changes_tags_live_with_default_settings(client):
         digikam.install_native(os.environ["DIGIKAM_SOURCE_DIR"])
         answer(client, photos[0].parent, "wedding")
         with digikam.keyboard(), digikam.open(photos[0]) as process:
-            digikam.wait_for_tags(photos, WEDDING)
+            digikam.wait_for_tags(photos, *tags_as("Wedding", 1))
             set_rating(digikam, photos[0], 4)
             digikam.trigger("selectAll")
             digikam.keys("alt+shift+e")
@@ -80,22 +95,21 @@ def test_the_native_plugin_changes_tags_live_with_default_settings(client):
             assert set(answers(client)) == {"wedding"}
 
             answer(client, photos[0].parent, "skiing")
-            digikam.wait_for_tags(photos, SKIING)
+            digikam.wait_for_tags(photos, *tags_as("Skiing", 1))
 
-            digikam.keys("alt+shift+x")
+            digikam.trigger("eventrec_new_event")
             typed = AWKWARD.replace("ë", "e")  # xdotool cannot type accents into Qt
-            digikam.run("xdotool", "type", "--delay", "40", typed)
-            digikam.keys("Return")
-            digikam.wait_for_tags(photos, f"Auto Events|{typed}")
+            digikam.type(typed)
+            digikam.wait_for_tags(photos, *tags_as(typed, 1))
             client.call(client.stub.UpdateEvent, pb.UpdateEventRequest(id=typed, name=AWKWARD))
-            digikam.wait_for_tags(photos, f"Auto Events|{AWKWARD}")
+            digikam.wait_for_tags(photos, *tags_as(AWKWARD, 1))
 
             digikam.repeat(["selectAll", "eventrec_remove"], lambda: digikam.tags(photos) == {frozenset()})
             assert digikam.shown(photos[0].name) == (set(), 4, None)
             assert not list(photos[0].parent.glob("*.xmp"))
 
             answer(client, later[0].parent, "skiing")
-            digikam.wait_for_tags(later, SKIING)
+            digikam.wait_for_tags(later, *tags_as("Skiing", 2))
             user_sidecar(later[0], "Anna")  # an album that has lost a tag is asked about
             client.tag([later[0].parent])
             digikam.repeat(["eventrec_question", "eventrec_none"], lambda: digikam.tags(later) == {frozenset()})
@@ -104,3 +118,32 @@ def test_the_native_plugin_changes_tags_live_with_default_settings(client):
             assert process.wait(60) == 0
         assert [photo.read_bytes() for photo in photos] == originals
         assert not list(digikam.home.rglob("pwned"))
+
+
+@native
+def test_the_native_digikam_plugin_shows_each_wedding_under_its_own_name(client):
+    with PluggedDigiKam() as digikam:
+        roll = three_weddings(digikam.pictures / "Camera")
+        (folder := digikam.pictures / "Camera" / "Siena").mkdir()
+        siena = roll["in Siena"] = [photo.rename(folder / photo.name) for photo in roll["in Siena"]]
+        digikam.install_native(os.environ["DIGIKAM_SOURCE_DIR"])
+        client.tag([digikam.pictures])
+        with digikam.keyboard(), digikam.open(siena[0]):
+            digikam.wait_for_weddings(roll)
+            digikam.trigger("selectAll")
+            digikam.keys("alt+shift+a")
+            digikam.type("Wedding of Anna and Ben")
+            named = f"{ROOT}|2022|2022-06-10 Wedding of Anna and Ben"
+            digikam.wait_for_tags(siena, WEDDING, named, TRIP, TUSCANY)
+            digikam.wait_until_unlisted(IN_SIENA)
+            digikam.repeat(["eventrec_no_trip"], lambda: digikam.tags(siena) == {frozenset([WEDDING, named])})
+            digikam.wait_until_unlisted(TRIP, TUSCANY)
+
+            digikam.trigger("selectNone")
+            digikam.keys("Home")
+            digikam.trigger(TOGGLE_WEDDING)
+            digikam.wait_for_tags(siena[:1])
+            assert (client.photo(siena[0]).tags, digikam.tags(siena[1:])) == ([], {frozenset([WEDDING, named])})
+
+            run("undo", digikam.pictures)
+            digikam.wait_for(lambda: not digikam.listed(), "our root to go")

@@ -1,28 +1,33 @@
 """`eventrec host call` with a real daemon, and the test in the plugin's place."""
 
 import os
+import sqlite3
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
-from eventrec.hosts.lines import Records, encode
-from tests.driving import run, wait_until_idle
-from tests.hosts.plugged import answer, answers
-from tests.pictures import make_album
+from eventrec.hosts.lines import PROTOCOL, Records, as_field, encode, from_field
+from tests.driving import run, run_json, wait_until_idle
+from tests.hosts.plugged import IN_SIENA, ROOT, TRIP, TUSCANY, WEDDING, answer, answers, tags_as
+from tests.pictures import make_album, make_roll
 
-pytestmark = pytest.mark.model
+pytestmark = pytest.mark.usefixtures("fake_network")
 
-WEDDING = "Auto Events|Wedding"
+_, NAME = BOTH = tags_as("Wedding", 1)
+RELEASED_LEDGER = Path(__file__).parents[1] / "daemon" / "format_1" / "home" / "data" / "delivered.sql"
 
 
-def start(action, *records, catalogue="test"):
+def start(action, *records, catalogue="test", protocol=PROTOCOL):
     command = [sys.executable, "-m", "eventrec", "host", "call", action]
     process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    sender = [("catalogue", catalogue), *([("protocol", protocol)] if protocol else [])]
     with process.stdin:
-        process.stdin.writelines(encode(*map(str, record)) for record in [("catalogue", catalogue), *records])
+        process.stdin.writelines(encode(*map(str, record)) for record in [*sender, *records])
     return process
 
 
@@ -38,34 +43,77 @@ def call(action, *records, **options):
     return finish(start(action, *records, **options))
 
 
+def changes(reply):
+    """The different pairs of tags to attach and to detach."""
+    return {(from_field(attach), from_field(detach)) for _, _, attach, detach in reply.rows["tags"]}
+
+
+def record(reply, *records, **options):
+    call("record", *records, *(("delivered", path, due) for path, due, _, _ in reply.rows["tags"]), **options)
+
+
+def selected(*photos):
+    return [("photo", photo) for photo in photos]
+
+
 @pytest.fixture
 def photos(client, tmp_path):
     folder = tmp_path / os.fsdecode(b"caf\xe9\tline\nbreak %41")
-    make_album(folder, 3, seed=1)
+    make_album(folder, 5, seed=1)
     answer(client, folder, "wedding")
     return sorted(folder.glob("*.jpg"))
 
 
-def test_each_catalogue_gets_a_tag_until_it_has_recorded_it(photos, tmp_path):
+@pytest.fixture
+def folder(photos):
+    """The record of a host that has the photos, and has got their tags."""
+    record(call("sync", folder := ("folder", photos[0].parent)))
+    return folder
+
+
+def test_each_catalogue_gets_the_tags_until_it_has_recorded_them(photos, tmp_path):
     (tmp_path / "link").symlink_to(photos[0].parent)
     folder = ("folder", tmp_path / "link")
-    owed = [[str(tmp_path / "link" / photo.name), WEDDING, ""] for photo in photos]
-    assert call("sync", ("folder", tmp_path)).rows["tag"] == []
-    assert sorted(call("sync", folder).rows["tag"]) == owed
-    call("record", ("delivered", owed[0][0], WEDDING))
-    assert sorted(call("sync", folder).rows["tag"]) == owed[1:]
-    assert sorted(call("sync", folder, catalogue="another").rows["tag"]) == owed
+    owed = [[str(tmp_path / "link" / photo.name), as_field(BOTH), as_field(BOTH), "*"] for photo in photos]
+    assert call("sync", ("folder", tmp_path)).rows["tags"] == []
+    assert sorted(call("sync", folder).rows["tags"]) == owed
+    call("record", ("delivered", *owed[0][:2]))
+    assert sorted(call("sync", folder).rows["tags"]) == owed[1:]
+    assert sorted(call("sync", folder, catalogue="another").rows["tags"]) == owed
 
 
-def test_waiting_ends_with_a_change_and_names_the_tag_under_a_former_root(photos, home):
+def test_the_ledger_of_the_first_release_holds_and_its_plugin_is_told_what_to_do(photos, home, tmp_path):
+    darktable = {"catalogue": f"darktable {tmp_path}"}
+    with closing(sqlite3.connect(home / "data" / "delivered.db")) as db, db:
+        db.executescript(RELEASED_LEDGER.read_text())
+        rows = [(os.fsencode(darktable["catalogue"]), os.fsencode(photo), WEDDING) for photo in photos]
+        db.executemany("INSERT INTO delivered VALUES (?, ?, ?)", rows)
     folder = ("folder", photos[0].parent)
-    call("record", *(("delivered", photo, WEDDING) for photo in photos))
-    (home / "settings.toml").write_text('tag_root = "Occasions"')
-    revision, changes = "0", []
-    while not changes:
-        reply = call("wait", folder, ("revision", revision))
-        revision, changes = reply.first("revision"), reply.rows["tag"]
-    assert sorted(changes) == [[str(photo), "Occasions|Wedding", WEDDING] for photo in photos]
+    assert "eventrec plugin install darktable" in call("sync", folder, protocol="", **darktable).first("error")
+    assert changes(call("sync", folder, ("library", tmp_path / "library.db"), **darktable)) == {((NAME,), ())}
+    assert changes(call("sync", folder, ("library", tmp_path / "library-work.db"), **darktable)) == {(BOTH, ("*",))}
+
+
+def test_a_new_name_leaves_the_kind_alone_and_no_unrecorded_name_behind(photos, folder):
+    first, second = (NAME.replace("Wedding", name) for name in ("Anna", "Ben"))
+    assert changes(call("name_album", *selected(photos[0]), ("text", "Anna"))) == {((first,), (NAME,))}
+    reply = call("name_album", *selected(photos[0]), ("text", "Ben"))
+    assert changes(reply) == {((second,), (first, NAME))}
+    assert reply.all("prune") == [NAME, first, f"{ROOT}|2022", ROOT]
+    record(reply)
+    assert changes(call("sync", folder)) == set()
+
+
+def test_waiting_ends_with_a_change_and_names_the_tags_under_a_former_root(folder, home):
+    (home / "settings.toml").write_text('tag_root = "Mine|Occasions"')
+    reply = Records([b"revision\t0"])
+    while not changes(reply):
+        reply = call("wait", folder, ("revision", reply.first("revision")))
+    assert changes(reply) == {(tuple(tag.replace(ROOT, "Mine|Occasions") for tag in BOTH), (NAME, WEDDING))}
+    assert reply.all("prune") == [WEDDING, NAME, f"{ROOT}|2022", ROOT]
+    record(reply)
+    run("undo", folder[1])
+    assert call("sync", folder).all("prune")[-1] == "Mine|Occasions"
 
 
 def test_the_host_hears_of_a_tag_only_once_its_sidecars_are_written(client, tmp_path):
@@ -78,7 +126,7 @@ def test_the_host_hears_of_a_tag_only_once_its_sidecars_are_written(client, tmp_
         while not client.photo(first).tag:
             time.sleep(0.005)
         assert len(list(tmp_path.glob("album/*.xmp"))) == 200
-    assert {tag for _, tag, _ in call("sync", folder).rows["tag"]} == {WEDDING}
+    assert {attach[0] for attach, _ in changes(call("sync", folder))} == {WEDDING}
 
 
 def test_waiting_ends_when_the_host_has_gone(client):
@@ -87,25 +135,61 @@ def test_waiting_ends_when_the_host_has_gone(client):
     assert process.wait(60) == 0
 
 
-@pytest.mark.parametrize(("typed", "told"), [(" ", "Choose an event"), ("Food, Drink", "comma")])
-def test_a_bad_name_is_explained_and_stores_nothing(client, photos, typed, told):
-    assert told in call("correct", ("photo", photos[0]), ("event", typed)).first("error")
-    assert answers(client) == ["wedding"]
+def test_what_cannot_be_done_is_explained_and_stores_nothing(client, photos):
+    events = run_json("events")
+    for action, typed, told in (
+        ("correct", " ", "Choose an event"),
+        ("correct", "Wedding of Anna and Ben", "To call this album so, press “name album”"),
+        ("new_event", "Food, Drink", "comma"),
+        ("name_album", "", "Type a name"),
+        ("name_trip", "Italy", "is in no trip"),
+    ):
+        assert told in call(action, *selected(photos[0]), ("text", typed)).first("error")
+    assert (answers(client), run_json("events")) == (["wedding"], events)
 
 
-def test_a_typed_name_finds_its_event_and_unseen_photos_are_indexed_first(client, tmp_path):
-    make_album(tmp_path / "album", 3, seed=3)
-    selection = [("photo", path) for path in (*tmp_path.glob("album/*.jpg"), tmp_path / "album" / "notes.txt")]
+@pytest.mark.parametrize("action", ["correct", "new_event"])
+def test_a_typed_word_finds_its_event_and_unseen_photos_are_indexed_first(client, tmp_path, action):
+    make_album(tmp_path / "Party", 3, seed=3)
+    selection = selected(*tmp_path.glob("Party/*.jpg"), tmp_path / "Party" / "notes.txt")
     assert call("show", *selection).first("title") == "Not recognised yet"
-    reply = call("correct", *selection, ("event", "  wEdding "))
-    assert [tag for _, tag, _ in reply.rows["tag"]] == [WEDDING] * 3
-    assert call("show", *selection).first("title") == "Wedding (your answer)"
+    assert changes(call(action, *selection, ("text", "  hOchzeit "))) == {(tags_as("Wedding", 3), ("*",))}
+    shown = call("show", *selection)
+    assert (shown.first("title"), shown.first("detail")) == ("Party", "Wedding (your answer)")
 
 
-def test_waiting_outlasts_a_stopped_daemon(photos, client):
-    call("record", *(("delivered", photo, WEDDING) for photo in photos))
+def test_the_panel_shows_title_place_and_trip(client, tmp_path):
+    roll = make_roll(tmp_path / "Camera")
+    client.tag([tmp_path / "Camera"])
+    trip = "Trip: “Tuscany” (2022-06-08), 60 photos"
+    shown = call("show", *selected(roll["in Siena"][0]))
+    assert shown.first("title") == "Wedding in Siena"
+    assert shown.all("detail")[1:4] == ["12 photos, 2022-06-10", "Siena, Tuscany, Italy", trip]
+    assert call("show", *selected(roll["in Siena"][0], roll["tour"][0])).all("detail") == [trip]
+    assert call("show", *selected(roll["everyday"][0])).first("detail") == "No occasion"
+    owed = changes(call("sync", ("folder", tmp_path / "Camera")))
+    assert {(WEDDING, IN_SIENA, TRIP, TUSCANY), ()} < {attach for attach, _ in owed}
+
+
+@pytest.mark.parametrize(("tag", "count", "moved"), [(WEDDING, 2, 2), (WEDDING, 3, 0), (NAME, 1, 0)])
+def test_detaching_the_kind_from_a_few_photos_takes_them_out(client, photos, folder, tag, count, moved):
+    reply = call("detached", folder, *(("detached", photo, tag) for photo in photos[:count]))
+    assert [path for path, due, _, _ in reply.rows["tags"] if not due] == list(map(str, photos[:moved]))
+    assert [photo for photo in photos if not client.photo(photo).tags] == photos[:moved]
+
+
+def test_a_tag_that_the_plugin_has_detached_takes_no_photo_out(client, photos, folder):
+    client.label(photos[0], "skiing")
+    call("detached", folder, ("detached", photos[0], WEDDING))
+    record(call("sync", folder))
+    client.label(photos[0], "wedding")
+    call("detached", folder, ("detached", photos[0], WEDDING))
+    assert answers(client) == ["wedding", "skiing", "wedding"]
+
+
+def test_waiting_outlasts_a_stopped_daemon(photos, folder, client):
     wait_until_idle(client)
-    waiting = start("wait", ("folder", photos[0].parent), ("revision", client.status().revision))
+    waiting = start("wait", folder, ("revision", client.status().revision))
     run("stop")
     run("undo", photos[0])
-    assert finish(waiting).rows["tag"] == [[str(photos[0]), "", WEDDING]]
+    assert finish(waiting).rows["tags"] == [[str(photos[0]), "", "", as_field([NAME, WEDDING])]]
