@@ -51,7 +51,7 @@ private:
         button("confirm", "Confirm", "Alt+Shift+Y", "Agree with the event shown for this album", plain("confirm"));
         button("question", "Next Question", "Alt+Shift+Q", "Show the album whose answer would teach most",
                plain("question"));
-        button("name_album", "Name Album", "Alt+Shift+A", "Give this album the typed name", onText("name_album"));
+        button("name_album", "Name Album", "", "Give this album the typed name", onText("name_album"));
         button("name_trip", "Name Trip", "", "Give this album's trip the typed name", onText("name_trip"));
         button("new_event", "New Event", "", "Add the typed kind of event, and give it to this album",
                onText("new_event"));

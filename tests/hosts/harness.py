@@ -195,11 +195,8 @@ class Darktable(Host):
     @cached_property
     def _data_without_installer(self):
         """darktable's script installer calls the interface before its main loop runs, which hangs on a busy machine."""
-        installed, copy = (
-            Path(shutil.which("darktable")).resolve().parents[1] / "share" / "darktable",
-            self.home / "share",
-        )
-        copy.mkdir()
+        installed = Path(shutil.which("darktable")).resolve().parents[1] / "share" / "darktable"
+        (copy := self.home / "share").mkdir()
         for path in installed.iterdir():
             if path.name == "luarc":
                 (copy / path.name).write_text(path.read_text().partition("-- script installer")[0])

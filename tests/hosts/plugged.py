@@ -55,9 +55,9 @@ end)
 """
 
 
-def album(host, name, seed, count=4):
+def album(host, name, seed, count=4, shows=None):
     folder = host.pictures / name
-    return [path.rename(folder / f"{name} {path.name}") for path in make_album(folder, count, seed)]
+    return [path.rename(folder / f"{name} {path.name}") for path in make_album(folder, count, seed, shows=shows)]
 
 
 def tags_as(kind, seed):

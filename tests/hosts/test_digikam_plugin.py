@@ -82,16 +82,16 @@ def test_open_with_brings_the_tag_and_risks_nothing(client):
 @native
 def test_the_native_plugin_changes_tags_live_with_default_settings(client):
     with PluggedDigiKam() as digikam:
-        photos, later = album(digikam, AWKWARD, seed=1), album(digikam, "later", seed=2)
+        photos, later = album(digikam, AWKWARD, seed=1, shows="wedding"), album(digikam, "later", seed=2)
         originals = [photo.read_bytes() for photo in photos]
         digikam.install_native(os.environ["DIGIKAM_SOURCE_DIR"])
-        answer(client, photos[0].parent, "wedding")
+        client.tag([photos[0].parent])
         with digikam.keyboard(), digikam.open(photos[0]) as process:
             digikam.wait_for_tags(photos, *tags_as("Wedding", 1))
             set_rating(digikam, photos[0], 4)
             digikam.trigger("selectAll")
             digikam.keys("alt+shift+e")
-            digikam.repeat(["eventrec_confirm"], lambda: len(answers(client)) > 1)
+            digikam.repeat(["eventrec_confirm"], lambda: answers(client))
             assert set(answers(client)) == {"wedding"}
 
             answer(client, photos[0].parent, "skiing")
@@ -124,14 +124,14 @@ def test_the_native_plugin_changes_tags_live_with_default_settings(client):
 def test_the_native_digikam_plugin_shows_each_wedding_under_its_own_name(client):
     with PluggedDigiKam() as digikam:
         roll = three_weddings(digikam.pictures / "Camera")
-        (folder := digikam.pictures / "Camera" / "Siena").mkdir()
+        (folder := digikam.pictures / "2022-06-10").mkdir()
         siena = roll["in Siena"] = [photo.rename(folder / photo.name) for photo in roll["in Siena"]]
         digikam.install_native(os.environ["DIGIKAM_SOURCE_DIR"])
         client.tag([digikam.pictures])
         with digikam.keyboard(), digikam.open(siena[0]):
             digikam.wait_for_weddings(roll)
             digikam.trigger("selectAll")
-            digikam.keys("alt+shift+a")
+            digikam.trigger("eventrec_name_album")
             digikam.type("Wedding of Anna and Ben")
             named = f"{ROOT}|2022|2022-06-10 Wedding of Anna and Ben"
             digikam.wait_for_tags(siena, WEDDING, named, TRIP, TUSCANY)
