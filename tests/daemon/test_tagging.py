@@ -188,12 +188,12 @@ def test_odd_names_stay_names(library):
     assert tags_in(library) == []
 
 
-def test_a_live_photo_is_one_shot_and_both_files_are_tagged(library, client):
+def test_a_live_photo_is_one_shot_and_only_its_picture_gets_a_sidecar(library, client):
     photos = make_album(library / "a")
     photos[0].with_suffix(".mov").write_bytes(box(b"ftyp", b"qt  ") + box(b"moov") + box(b"mdat", bytes(99)))
     (album,) = client.tag([library]).albums
     assert album.photos == 6
-    assert tags_in(library) == [DOTS] * 7
+    assert tags_in(library) == [DOTS] * 6
 
 
 def test_a_camera_roll_is_split_and_additions_touch_only_their_album(library, client):
