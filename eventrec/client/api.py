@@ -133,6 +133,11 @@ class Client:
         request = pb.AnswerAlbumRequest(album=pb.AlbumRef(uri=uri_of(path)), event=event, wait=True)
         return self.call(self.stub.AnswerAlbum, request)
 
+    def name(self, path: PathLike, title: str) -> pb.Answer:
+        """Give the album at `path` a title, and wait until it is retagged."""
+        request = pb.AnswerAlbumRequest(album=pb.AlbumRef(uri=uri_of(path)), title=title, wait=True)
+        return self.call(self.stub.AnswerAlbum, request)
+
     def search(self, text: str, count: int = 10) -> pb.SearchResponse:
         return self.call(self.stub.Search, pb.SearchRequest(text=text, page=pb.Page(size=count)))
 

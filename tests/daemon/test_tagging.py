@@ -198,6 +198,16 @@ def test_a_live_photo_is_one_shot_and_its_clip_is_tagged_through_the_host(librar
     assert (tags_in(library), client.photo(photos[0].with_suffix(".mov")).tag) == ([DOTS] * 6, DOTS)
 
 
+def test_a_sidecar_gives_way_when_a_new_photo_makes_it_look_like_a_duplicates(library, client):
+    first, second, *_ = make_album(album := library / "a")
+    first.rename(album / "a_001.jpg")
+    client.tag([library])
+    second.rename(album / "a.jpg")
+    client.tag([library])
+    assert [path.name for path in album.glob("a_001*.xmp")] == ["a_001.xmp"]
+    assert client.tag([library]).files_changed == 0
+
+
 def test_a_camera_roll_is_split_and_additions_touch_only_their_album(library, client):
     roll = library / "Camera"
     make_album(roll, 20, seed=0)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from eventrec.photos.walk import Listing
 from eventrec.processes import Failure
 from eventrec.uris import readable
-from eventrec.xmp.naming import NAMINGS, Plan, plan_sidecars
+from eventrec.xmp.naming import NAMINGS, Plan, plan_sidecars, short_name
 from eventrec.xmp.record import Stamp
 from eventrecd.intent.desired import Erased
 from eventrecd.intent.provenance import Role, provenance_of, tags_by_role
@@ -44,13 +44,20 @@ def compare(index: Index, listing: Listing, naming: str) -> Difference:
     known = {file.name: file for file in index.files.in_folder(listing.folder)}
     sidecars = {entry.name: entry for entry in listing.sidecars}
     plans = plans_for(listing, naming) if sidecars else {}
+    has_arrivals = any(entry.name not in known for entry in listing.media)
     unread = []
     for name, size, mtime_ns in listing.media:
         plan, file = plans.get(name, Plan()), known.pop(name, None)
         version = FileVersion(size, mtime_ns, sidecars_digest(sidecars[each] for each in plan.existing))
-        if file is None or file.retry or version_of(file) != version:
+        # A new neighbour can make a harmless sidecar harmful.
+        is_in_doubt = has_arrivals and plan.existing and (plan.named_like_duplicate or _shares_short_name(name, plan))
+        if file is None or file.retry or version_of(file) != version or is_in_doubt:
             unread.append(Unread(name, version, plan, file))
     return Difference(unread, list(known.values()))
+
+
+def _shares_short_name(name: str, plan: Plan) -> bool:
+    return bool(plan.namesakes) and short_name(name) in plan.existing
 
 
 def with_reading(index: Index, file: FileRow, version: FileVersion, reading: Reading | Failure) -> FileRow:
