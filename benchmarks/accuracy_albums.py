@@ -40,6 +40,8 @@ ACCEPTED = {
 class Samples:
     space: Space
     real: list[EmbeddedAlbum]
+    weak: list[EmbeddedAlbum]
+    """Real albums in which the event barely shows."""
     classes: dict[str, Floats]
     """The single photos' embeddings."""
 
@@ -68,22 +70,30 @@ def pick(random: np.random.Generator, photos: Floats, count: int) -> Floats:
     return photos[random.permutation(len(photos))[:count]]
 
 
-def arguments(description: str | None, backbones: Sequence[str]) -> argparse.Namespace:
+def parser_for(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="holds albums/ with its labels.tsv, and event-photos/<class>/")
+    parser.add_argument("--cache", type=Path, help="a folder to keep embeddings in between runs")
+    return parser
+
+
+def arguments(description: str | None, backbones: Sequence[str]) -> argparse.Namespace:
+    parser = parser_for(description)
     parser.add_argument("--backbones", nargs="+", default=backbones)
     parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--cache", type=Path, help="a folder to keep embeddings in between runs")
     return parser.parse_args()
 
 
 def load_samples(data: Path, backbone: str, cache: Path | None, precision: str = "auto") -> Samples:
     network = open_network(backbone, precision)
-    real = [label for label in read_labels(data / "albums", load_catalogue()) if label.scored]
+    real = read_labels(data / "albums", load_catalogue())
     singles = [Label(name, data / "event-photos" / name, (name,)) for name in ACCEPTED]
     embeddings = _embeddings(real + singles, network, cache and cache / f"{backbone}-{precision}.npz")
-    albums = [album_of(label.name, label.events, embeddings[label.name]) for label in real]
-    return Samples(network.space, albums, {name: embeddings[name] for name in ACCEPTED})
+    clear, weak = (
+        [album_of(label.name, label.events, embeddings[label.name]) for label in real if label.scored == scored]
+        for scored in (True, False)
+    )
+    return Samples(network.space, clear, weak, {name: embeddings[name] for name in ACCEPTED})
 
 
 def _embeddings(labels: list[Label], network: Network, file: Path | None) -> dict[str, Floats]:

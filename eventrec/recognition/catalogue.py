@@ -30,6 +30,10 @@ class Event:
     days: str | None = None
     hours: float | None = None
     travel: str | None = None
+    usually: str | None = None
+    yearly: bool = False
+    role: str | None = None
+    family: str | None = None
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,12 @@ class Catalogue:
         """The name of each event that may be tagged, by id."""
         return {event.id: event.name for event in self.events}
 
+    @cached_property
+    def families(self) -> dict[int, list[int]]:
+        """The column of each family, with the columns of its kinds that are switched on."""
+        families = dict.fromkeys(event.family for event in self.classes if event.family)
+        return {self.columns[f]: [c for c, event in enumerate(self.events) if event.family == f] for f in families}
+
     def event_called(self, phrase: str) -> str | None:
         """The event meant by a phrase that is known to be an event's, whatever its case, accents and punctuation."""
         return self._event_by_phrase.get(_plain(phrase))
@@ -94,8 +104,9 @@ class Catalogue:
     def _event_in_tree(self, levels: Sequence[str]) -> str | None:
         """The first event below a parent that holds events: Events|Wedding|Party is a wedding."""
         phrases: dict[str, str] = {}
-        for level in levels:
-            if level in phrases:
+        for depth, level in enumerate(levels, start=1):
+            # Events|Celebration|Wedding is a wedding too.
+            if level in phrases and (level not in self.event_parents or depth == len(levels)):
                 return phrases[level]
             if level in self.event_parents:
                 phrases = self._event_by_phrase
@@ -104,15 +115,16 @@ class Catalogue:
                 phrases = self._event_by_unambiguous_phrase
         return None
 
-    def mentioned_in(self, text: str) -> set[str]:
-        """The events named anywhere in a text, such as "Hochzeit Anna und Ben"."""
+    def mentioned_in(self, text: str, *, plainly: bool = False) -> set[str]:
+        """The events named anywhere in a text, such as "Hochzeit Anna und Ben"; ``plainly``, by no ambiguous word."""
         plain = _plain(text)
         padded = f" {plain} "
         found = [phrase for phrase in self._event_by_phrase if phrase in plain]
         found = [phrase for phrase in found if f" {phrase} " in padded or _UNSPACED_SCRIPT.search(phrase)]
         # "birthday party" names a birthday, and not a party as well.
         longest = [phrase for phrase in found if not any(phrase != other and phrase in other for other in found)]
-        return {self._event_by_phrase[phrase] for phrase in longest}
+        unambiguous = self._event_by_unambiguous_phrase
+        return {self._event_by_phrase[phrase] for phrase in longest if not plainly or phrase in unambiguous}
 
     @cached_property
     def _event_by_phrase(self) -> dict[str, str]:

@@ -23,6 +23,8 @@ class Evidence:
     """The extent of the album's GPS points."""
     folder_name: str = ""
     """Without dates. Empty when it says nothing."""
+    away: bool | None = None
+    """True within a trip, False near home, None where that is unknown."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from eventrec.recognition.bursts import burst_weights
 from eventrec.recognition.catalogue import Catalogue
 from eventrec.recognition.evidence import Evidence, LabelledAlbum
 from eventrec.recognition.graphical.concepts import Vocabulary
+from eventrec.recognition.graphical.model import AlbumCounts
 
 _MOST_TRAINING_PHOTOS = 100
 
@@ -42,9 +43,9 @@ class TrainingExample:
     typical: list[int]
 
     @property
-    def counts(self) -> tuple[int, Floats]:
-        """What the graphical model learns from."""
-        return self.event, self.features.mean(self.features.detections)
+    def counts(self) -> AlbumCounts:
+        features = self.features
+        return AlbumCounts(self.event, features.mean(features.detections), features.mean(np.sign(features.detections)))
 
 
 def extract_features(evidence: Evidence, vocabulary: Vocabulary) -> Features:

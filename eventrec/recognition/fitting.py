@@ -7,6 +7,7 @@ import numpy as np
 
 from eventrec.errors import EventrecError, InvalidInput
 from eventrec.recognition.blend.resemblance import ResemblanceModel
+from eventrec.recognition.blend.telling import TellingScorer, concept_votes, load_weights
 from eventrec.recognition.catalogue import Catalogue
 from eventrec.recognition.evidence import LabelledAlbum
 from eventrec.recognition.features import TrainingExample, training_examples
@@ -14,7 +15,7 @@ from eventrec.recognition.graphical.concepts import Vocabulary, load_vocabulary
 from eventrec.recognition.graphical.model import GraphicalModel, Variant, fit_graphical
 from eventrec.recognition.methods import METHODS
 from eventrec.recognition.prompts import Prompts
-from eventrec.recognition.scorer import BLEND, GRAPHICAL, GRAPHICAL_ON_IMAGENET, PROMPTS, SELECTION, Scorer
+from eventrec.recognition.scorer import GRAPHICAL, GRAPHICAL_ON_IMAGENET, PROMPTS, SELECTION, MeanScorer, Scorer
 from eventrec.recognition.selection.rounds import Classifier, fit_selection
 from eventrec.recognition.selection.seeds import choose_seeds
 from eventrec.vision.space import ImageNetSpace, Space, TextSpace
@@ -50,12 +51,12 @@ def fit_models(catalogue: Catalogue, space: Space, method: str, training_set: Se
                 f"The method 'prompts' needs a backbone that understands text, and {space.backbone} does not. "
                 "Use --method blend, or the backbone siglip2."
             )
-        scorer = Scorer(catalogue, PROMPTS, described, graphical, Prompts(catalogue, space))
+        scorer: Scorer = MeanScorer(catalogue, PROMPTS, described, graphical, Prompts(catalogue, space))
         return FittedModels(vocabulary, graphical, scorer)
 
     if method == "graphical":
         known = [is_described or column in taught for column, is_described in enumerate(described)]
-        return FittedModels(vocabulary, graphical, Scorer(catalogue, graphical_parameters, known, graphical))
+        return FittedModels(vocabulary, graphical, MeanScorer(catalogue, graphical_parameters, known, graphical))
 
     if method == "selection":
         classifier = _classifier(examples, graphical)
@@ -65,14 +66,13 @@ def fit_models(catalogue: Catalogue, space: Space, method: str, training_set: Se
                 "Give some with `eventrec label PATH EVENT`, or use --method blend."
             )
         known = [column in taught for column in range(len(described) - 1)] + [True]
-        return FittedModels(vocabulary, graphical, Scorer(catalogue, SELECTION, known, graphical, None, classifier))
+        return FittedModels(vocabulary, graphical, MeanScorer(catalogue, SELECTION, known, graphical, None, classifier))
 
     # The blend keeps the catalogue's models untaught, so that answers cannot harm albums unlike them.
-    untaught = _graphical(vocabulary, []) if examples else graphical
     if isinstance(space, TextSpace):
-        scorer = Scorer(catalogue, BLEND, described, untaught, Prompts(catalogue, space))
+        scorer = TellingScorer(catalogue, load_weights(), Prompts(catalogue, space), concept_votes(vocabulary, Variant()))
     else:
-        scorer = Scorer(catalogue, graphical_parameters, described, untaught)
+        scorer = MeanScorer(catalogue, graphical_parameters, described, _graphical(vocabulary, []))
     if not examples:
         return FittedModels(vocabulary, graphical, scorer)
     albums = [example.features for example in examples]

@@ -9,6 +9,9 @@ from eventrec.vision.space import TextSpace
 LOGIT_SCALE = 100.0
 """Turns the cosine between a photo and a text into a logit, close to the scale that SigLIP was trained with."""
 
+PHRASING = "an amateur snapshot of "
+"""Bare descriptions favour whichever of them sounds most like a private photo. This makes them all sound so."""
+
 # What an event's album is made of. The rest shows the event itself.
 _FIRST_INCLUDED, _OTHER_INCLUDED = 0.15, 0.04
 _NEUTRAL, _EVERYDAY, _STRAY = 0.2, 0.08, 0.08
@@ -21,18 +24,19 @@ class Prompts:
 
     def __init__(self, catalogue: Catalogue, space: TextSpace) -> None:
         groups = [event.descriptions for event in catalogue.classes] + [catalogue.neutral]
-        self._texts = space.embed_texts([text for group in groups for text in group])
+        self._texts = space.embed_texts([PHRASING + text for group in groups for text in group])
         sizes = [len(group) for group in groups]
         self._membership = np.repeat(np.eye(len(groups), dtype=np.float32), sizes, axis=0)
-        self._composition = composition(catalogue)
+        self.sizes = np.maximum(sizes, 1).astype(np.float32)
+        """(classes + 1,): how many descriptions each has."""
 
-    def shares(self, photos: Floats) -> Floats:
-        """(photos, classes + 1): the probability that each unit embedding shows each class, or is neutral."""
-        return softmax(LOGIT_SCALE * photos @ self._texts.T) @ self._membership
+    def cosines(self, photos: Floats) -> Floats:
+        """(photos, descriptions), from unit embeddings."""
+        return photos @ self._texts.T
 
-    def log_likelihood(self, shares: Floats) -> Floats:
-        """(photos, classes): how well each photo fits into an album of each class."""
-        return np.asarray(np.log(shares @ self._composition.T), dtype=np.float32)
+    def shares(self, cosines: Floats, scale: float = LOGIT_SCALE) -> Floats:
+        """(photos, classes + 1): the probability that each photo shows each class, or is neutral."""
+        return softmax(scale * cosines) @ self._membership
 
 
 def composition(catalogue: Catalogue) -> Floats:

@@ -48,7 +48,7 @@ class Recogniser:
     ) -> None:
         self._catalogue = catalogue
         self._models = fit_models(catalogue, space, method, training_set)
-        self._context, self._uses_context = Context(catalogue, space), method == "blend"
+        self._context, self._uses_context = Context(catalogue, space, training_set), method == "blend"
         self._decider = Decider(catalogue, threshold)
 
     def judge(self, evidence: Evidence, previous: str | None = None) -> Verdict:
@@ -60,7 +60,7 @@ class Recogniser:
         probabilities = _discounted(analysis.probabilities, occasion)
         written = self._catalogue.columns.get(previous or "", NO_TAG)
         tag = int(self._decider.tags(probabilities[None], written)[0])
-        ranking = self._ranking(probabilities)
+        ranking = self._decider.ranking(probabilities)
         lead = tag if tag != NO_TAG else ranking[0] if ranking else -1
         return Verdict(
             event=None if tag == NO_TAG else events[tag].id,
@@ -68,7 +68,7 @@ class Recogniser:
             candidates=tuple((events[column].id, float(probabilities[column])) for column in ranking[:5]),
             settled=self._settled(evidence, analysis, tag, written),
             no_event=self._decider.no_event(probabilities),
-            cover=int(self._telling(analysis, lead)[0]),
+            cover=int(self._telling(analysis, ranking[0] if lead in self._catalogue.families and ranking else lead)[0]),
             doubt=self._doubt(analysis) * occasion**2,
         )
 
@@ -77,7 +77,7 @@ class Recogniser:
             return Explanation((), ())
         analysis = self._analyse(evidence)
         probabilities = _discounted(analysis.probabilities, _OCCASION.get(evidence.photos, 1.0))
-        ranking = self._ranking(probabilities)[:3]
+        ranking = self._decider.ranking(probabilities)[:3]
         telling = distinct_rows(analysis.features.embeddings, self._telling(analysis, ranking[0] if ranking else -1), 8)
         return Explanation(tuple(self._guess(analysis, c, float(probabilities[c])) for c in ranking), tuple(telling))
 
@@ -104,24 +104,23 @@ class Recogniser:
         untaught = self._models.scorer.probabilities(mean, distinct, bonus)
         return match.applied_to(untaught, bonus) if match else untaught
 
-    def _ranking(self, probabilities: Floats) -> list[int]:
-        return [int(column) for column in np.argsort(-probabilities[: len(self._catalogue.events)], kind="stable")]
-
     def _settled(self, evidence: Evidence, analysis: _Analysis, tag: int, written: int) -> bool:
         analysed = len(evidence.embeddings)
         if analysed >= min(evidence.photos, stopping.ENOUGH_PHOTOS):
             return True
         if analysed < 4 or (analysis.match and analysis.match.borderline and analysed < _LEAST_PHOTOS_IF_BORDERLINE):
             return False
-        second, best = np.argsort(analysis.probabilities[:-1])[-2:]
-        means = stopping.possible_means(
-            analysis.support, analysis.features.weights, evidence.photos, second if best == tag else best
+        scorer, support, features = self._models.scorer, analysis.support, analysis.features
+        rivals = [column for column in np.argsort(-analysis.probabilities[:-1]).tolist() if column != tag]
+        means = stopping.possible_means(support, features.weights, evidence.photos, scorer.imagined(rivals[0], support))
+        occasion = next(column for column in rivals if self._catalogue.classes[column].role == "occasion")
+        missed = stopping.with_missed_photos(
+            features.mean(support), analysed, evidence.photos, scorer.imagined(occasion, support)
         )
-        distinct = analysis.features.distinct * evidence.photos / analysed
-        possible_tags = self._decider.tags(
-            self._probabilities(means, distinct, analysis.hints, analysis.match), written
-        )
-        return bool((possible_tags == tag).mean() >= stopping.AGREEMENT)
+        distinct = features.distinct * evidence.photos / analysed
+        possible = self._probabilities(np.vstack([missed, means]), distinct, analysis.hints, analysis.match)
+        agrees = self._decider.tags(possible, written) == tag
+        return bool(agrees[0] and agrees[1:].mean() >= stopping.AGREEMENT)
 
     def _doubt(self, analysis: _Analysis) -> float:
         doubt = self._decider.doubt(analysis.probabilities)

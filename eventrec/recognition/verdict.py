@@ -6,11 +6,11 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Verdict:
     event: str | None
-    """The tag to write."""
+    """The tag to write: a kind of event, or its family where only that is sure."""
     confidence: float
-    """The probability of that event, or else of the likeliest one, together with its close relatives."""
+    """The chance that this tag is right, or else that the likeliest kind's would be."""
     candidates: tuple[tuple[str, float], ...]
-    """The five likeliest events with their probabilities, also when there is no tag."""
+    """The five likeliest kinds with their probabilities, also when there is no tag."""
     settled: bool
     """More photos are unlikely to change the outcome."""
     no_event: float

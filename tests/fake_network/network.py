@@ -16,6 +16,7 @@ from PIL import Image
 from eventrec.arrays import unit
 from eventrec.recognition.catalogue import NO_EVENT, load_catalogue
 from eventrec.recognition.graphical.concepts import load_vocabulary
+from eventrec.recognition.prompts import PHRASING
 from eventrec.vision.backbones import DEFAULT_BACKBONE, backbone_named
 from eventrec.vision.prepared import Manifest
 from eventrec.vision.space import TextSpace
@@ -33,7 +34,7 @@ class FakeNetwork:
     def __init__(self, backbone):
         self.backbone = backbone
         self.manifest = Manifest("", "fake", "fp32", "a fake network")
-        self.space = TextSpace(lambda texts: np.stack([_embed_text(text) for text in texts]))
+        self.space = TextSpace(lambda texts: np.stack([_embed_text(text.removeprefix(PHRASING)) for text in texts]))
 
     def embed(self, photos):
         if os.path.exists(os.environ.get("FAKE_NETWORK_SLOW_FILE", "")):

@@ -29,7 +29,7 @@ def evidence_of(photos):
 @pytest.fixture(scope="module")
 def albums(tmp_path_factory):
     folder = tmp_path_factory.mktemp("albums")
-    kinds = [*CATALOGUE.names, EVERYDAY, None]
+    kinds = [*(event.id for event in CATALOGUE.events if event.descriptions), EVERYDAY, None]
     return {shows: evidence_of(make_album(folder, 4, seed, shows=shows)) for seed, shows in enumerate(kinds)}
 
 

@@ -10,6 +10,7 @@ from eventrec.arrays import unit
 from eventrec.recognition.catalogue import load_catalogue
 from eventrec.recognition.evidence import Evidence
 from eventrec.recognition.graphical.concepts import load_vocabulary
+from eventrec.recognition.prompts import PHRASING
 from eventrec.vision.space import ImageNetSpace, TextSpace
 
 DIMENSIONS = 1024
@@ -19,7 +20,7 @@ TRANSLATIONS = {"Svatba": "Wedding"}
 
 @cache
 def direction(text):
-    seed = zlib.crc32(TRANSLATIONS.get(text, text).encode())
+    seed = zlib.crc32(TRANSLATIONS.get(text, text).removeprefix(PHRASING).encode())
     return unit(np.random.default_rng(seed).standard_normal(DIMENSIONS))
 
 

@@ -25,8 +25,10 @@ class Vocabulary:
     score: Callable[[Floats], Floats]
     """From raw embeddings to (photos, concepts) scores between zero and one."""
     least_score: float
+    listed: Floats
+    """(classes + 1, concepts): the catalogue's idea of the scores of a photo that shows a class, or is neutral."""
     expected: Floats
-    """(classes, concepts): the catalogue's idea of a photo's scores. Zero for an event that it knows nothing of."""
+    """(classes, concepts): the same for any photo of a class's albums. Zero for an event that it knows nothing of."""
 
     def detect(self, embeddings: Floats) -> Floats:
         """(photos, concepts): the score of each concept that is detected, and zero for the others."""
@@ -49,11 +51,12 @@ def _from_texts(catalogue: Catalogue, space: TextSpace) -> Vocabulary:
         logits = unit(embeddings) @ weights
         return np.hstack([softmax(logits[:, : len(objects)]), softmax(logits[:, len(objects) :])])
 
-    expected = [
-        _expected(catalogue, _listed_texts(catalogue, space, "objects", objects, object_texts)),
-        _expected(catalogue, _listed_texts(catalogue, space, "scenes", scenes, scene_texts)),
+    listed = [
+        normalise(_listed_texts(catalogue, space, "objects", objects, object_texts)),
+        normalise(_listed_texts(catalogue, space, "scenes", scenes, scene_texts)),
     ]
-    return Vocabulary(objects + scenes, np.arange(len(texts)) >= len(objects), score, 0.01, np.hstack(expected))
+    expected = np.hstack([_expected(catalogue, branch) for branch in listed])
+    return Vocabulary(objects + scenes, np.arange(len(texts)) >= len(objects), score, 0.01, np.hstack(listed), expected)
 
 
 def _listed_texts(catalogue: Catalogue, space: TextSpace, branch: str, names: list[str], texts: Floats) -> Floats:
@@ -92,7 +95,7 @@ def _from_imagenet(catalogue: Catalogue, space: ImageNetSpace) -> Vocabulary:
         # ImageNet lacks most of what albums show, so a CNN's weaker guesses matter. The root gives them a say.
         return np.sqrt(softmax(embeddings @ space.weights.T + space.bias))
 
-    return Vocabulary(names, is_scene, score, 0.1, _expected(catalogue, listed))
+    return Vocabulary(names, is_scene, score, 0.1, normalise(listed), _expected(catalogue, listed))
 
 
 def _expected(catalogue: Catalogue, listed: Floats) -> Floats:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from eventrec.arrays import Floats
+from eventrec.arrays import Floats, softmax
 from eventrec.recognition.graphical.relevance import SAMPLES, beta_estimate, observed_relevance
 from eventrec.recognition.graphical.topics import fit_topics
 
@@ -15,6 +15,18 @@ PRIOR_PHOTOS = 100.0
 """The catalogue's expectations count as this many photos of each event."""
 ALBUM_PHOTOS = 50.0
 """Each confirmed album counts as this many, whatever its size, so that one long album cannot define an event."""
+_PRIOR_DETECTIONS = 4
+"""A photo imagined from the catalogue draws this many concepts in each branch."""
+
+
+class AlbumCounts(NamedTuple):
+    """What the model learns from one labelled album."""
+
+    event: int
+    detections: Floats
+    """(concepts,): the mean of its photos' scores, for equations 6 to 9."""
+    presence: Floats
+    """(concepts,): the part of its photos in which each concept is detected at all, for equation 4."""
 
 
 @dataclass(frozen=True)
@@ -37,27 +49,34 @@ class GraphicalModel:
         """Equations 14 to 19 without the event's prior: from (..., concepts) counts to (..., events)."""
         return detections @ self.log_weights.T
 
+    @property
+    def event_given_concept(self) -> Floats:
+        """(concepts, events): the posterior after a single detection, among equally likely events."""
+        return softmax(self.log_weights.T)
+
 
 def fit_graphical(
-    expected: Floats, is_scene: NDArray[np.bool_], albums: Sequence[tuple[int, Floats]], variant: Variant
+    expected: Floats, is_scene: NDArray[np.bool_], albums: Sequence[AlbumCounts], variant: Variant
 ) -> GraphicalModel:
     """Fit both branches, each on its own.
 
-    ``expected`` is the (events, concepts) prior, all zero for the paper's protocol. Each of ``albums`` is an event's
-    row and the (concepts,) mean of its photos' detections.
+    ``expected`` is the (events, concepts) prior, all zero for the paper's protocol.
     """
-    events = np.array([event for event, _ in albums], dtype=np.intp)
-    detections = np.array([mean for _, mean in albums], dtype=np.float32).reshape(len(albums), len(is_scene))
+    events = np.array([album.event for album in albums], dtype=np.intp)
+    shape = len(albums), len(is_scene)
+    detections = np.array([album.detections for album in albums], dtype=np.float32).reshape(shape)
+    present = np.array([album.presence for album in albums], dtype=np.float32).reshape(shape)
     membership = (events == np.arange(len(expected))[:, None]).astype(np.float32)
     photos = PRIOR_PHOTOS * expected.any(axis=1) + ALBUM_PHOTOS * membership.sum(axis=1)
 
-    def count(chosen: Floats) -> Floats:
-        return np.asarray(PRIOR_PHOTOS * expected + ALBUM_PHOTOS * (membership * chosen) @ detections, np.float32)
+    def count(prior: Floats, chosen: Floats, values: Floats) -> Floats:
+        return np.asarray(PRIOR_PHOTOS * prior + ALBUM_PHOTOS * chosen @ values, np.float32)
 
-    counts = count(np.ones(len(albums), dtype=np.float32))
+    counts = count(expected, membership, detections)
     presence = []
     if variant.relevance != "none":
-        presence = [count(sample) / np.maximum(photos, 1)[:, None] for sample in _bootstrap(events)]
+        prior = np.asarray(1 - (1 - expected) ** _PRIOR_DETECTIONS, np.float32)
+        presence = [count(prior, membership * n, present) / np.maximum(photos, 1)[:, None] for n in _bootstrap(events)]
 
     log_weights = np.zeros_like(expected)
     for wanted, branch in ((variant.objects, ~is_scene), (variant.scenes, is_scene)):

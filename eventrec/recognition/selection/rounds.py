@@ -16,7 +16,8 @@ from eventrec.recognition.bursts import SAME_PICTURE
 from eventrec.recognition.selection.seeds import SeededAlbum
 
 MOST_ROUNDS = 8
-UNVALIDATED_ROUNDS = 2
+UNVALIDATED_ROUNDS = 1
+"""In small albums the seeds leave a pool that is mostly irrelevant, so further rounds must prove their worth."""
 PENALTY = 3.0
 """The SVMs' C."""
 _PATIENCE = 2
@@ -91,7 +92,7 @@ def selection_rounds(albums: Sequence[SeededAlbum]) -> Iterator[Classifier]:
 
 
 def _train(photos: Floats, labels: NDArray[np.intp], chosen: Mask) -> tuple[Classifier, Mask]:
-    """Step A: the SVMs, and which photos are support vectors of their own event's."""
+    """Step A: the SVMs, and which photos are support vectors of any of them."""
     from sklearn.svm import SVC
 
     rows = np.flatnonzero(chosen)
@@ -105,7 +106,7 @@ def _train(photos: Floats, labels: NDArray[np.intp], chosen: Mask) -> tuple[Clas
         svm = SVC(kernel="precomputed", C=PENALTY, class_weight="balanced").fit(gram, labels[rows] == event)
         coefficients[index, svm.support_] = svm.dual_coef_[0]
         bias[index] = svm.intercept_[0]
-        support[rows[coefficients[index] > 0]] = True
+        support[rows[svm.support_]] = True
     return Classifier(events, coefficients @ training, bias, chosen), support
 
 
