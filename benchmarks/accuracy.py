@@ -1,37 +1,25 @@
-"""Untaught accuracy, the stopping rule, and both papers' experiments: the tables of docs/accuracy.md.
+"""Each method and backbone, the stopping rule, and both papers' experiments: tables of docs/accuracy.md.
 
 python benchmarks/accuracy.py DATA
 """
 
 from collections import defaultdict
-from dataclasses import replace
-from unittest.mock import patch
 
 import numpy as np
 from accuracy_albums import ACCEPTED, Samples, album_of, arguments, load_samples, pick, print_table, spread
-from scipy.optimize import minimize
 
 from eventrec.evaluation.albums import EmbeddedAlbum
 from eventrec.evaluation.judging import judge_album, judge_all
 from eventrec.evaluation.metrics import score
 from eventrec.evaluation.papers import Experiment
 from eventrec.evaluation.protocol import Split
-from eventrec.recognition import fitting, scorer
 from eventrec.recognition.catalogue import NO_EVENT, load_catalogue
-from eventrec.recognition.features import extract_features
-from eventrec.recognition.fitting import fit_models
 from eventrec.recognition.graphical.concepts import load_vocabulary
 from eventrec.recognition.recogniser import Recogniser
 from eventrec.recognition.selection.rounds import fit_selection
 from eventrec.vision.space import TextSpace
 
 CATALOGUE = load_catalogue()
-# What a part gives up goes to another, so that the sum stays as sharp.
-BLEND_WITHOUT = {
-    "blend without graphical model": {"graphical": 0, "composition": 0.77},
-    "blend without composition": {"composition": 0, "shares": 2.8},
-    "blend without shares": {"shares": 0, "composition": 0.8},
-}
 
 
 def untaught_sets(samples: Samples, seeds: int) -> dict[str, list[EmbeddedAlbum]]:
@@ -63,48 +51,13 @@ def untaught_row(name: str, recogniser: Recogniser, sets: dict[str, list[Embedde
     return cells
 
 
-def recalibrated(samples: Samples, albums: list[EmbeddedAlbum]) -> scorer.ScorerParameters:
-    """The blend with its calibration fitted to these albums alone, by log loss."""
-    models = fit_models(CATALOGUE, samples.space, "blend", ())
-    album_features = [extract_features(album.evidence, models.vocabulary) for album in albums]
-    seen = [(features.mean(models.scorer.support(features)), features.distinct) for features in album_features]
-    accepted = np.array([[event in album.events for event in CATALOGUE.columns] for album in albums])
-
-    def parameters(values: np.ndarray) -> scorer.ScorerParameters:
-        return replace(scorer.BLEND, sharpness=values[0], everyday=values[1], strays=values[2])
-
-    def loss(values: np.ndarray) -> float:
-        model = scorer.Scorer(CATALOGUE, parameters(values), [True] * len(CATALOGUE.classes), models.graphical)
-        return -np.log((accepted * [model.probabilities(*each) for each in seen]).sum(axis=1) + 1e-3).mean()
-
-    return parameters(minimize(loss, [1, 0, 2], method="Nelder-Mead", bounds=[(0.1, 5), (-3, 6), (-3, 8)]).x)
-
-
 def untaught(samples: Samples, seeds: int) -> None:
     sets = untaught_sets(samples, seeds)
     has_text = isinstance(samples.space, TextSpace)
     methods = ("blend", "prompts", "graphical") if has_text else ("blend",)
     rows = [untaught_row(method, Recogniser(CATALOGUE, samples.space, method), sets) for method in methods]
-    variants = {}
-    if has_text:
-        variants = {name: replace(scorer.BLEND, **weights) for name, weights in BLEND_WITHOUT.items()}
-        variants["blend calibrated on real albums only"] = recalibrated(samples, sets["real"])
-        singles = np.concatenate(list(samples.classes.values()))
-        strays = [album_of("", [NO_EVENT], pick(np.random.default_rng(n), singles, 4 + n % 8)) for n in range(200)]
-        variants["blend calibrated on WIDER only"] = recalibrated(samples, sets["built"] + strays)
-    for name, parameters in variants.items():
-        with patch.object(fitting, "BLEND", parameters):
-            rows.append(untaught_row(name, Recogniser(CATALOGUE, samples.space), sets))
     headings = ["Method", *(f"{name} ({len(albums)})" for name, albums in sets.items())]
     print_table("Untaught: accuracy / coverage / precision / non-events tagged", headings, rows)
-
-    recogniser = Recogniser(CATALOGUE, samples.space)
-    judged = [(recogniser.judge(album.evidence), album) for albums in sets.values() for album in albums]
-    rows = []
-    for low, high in ((0.3, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 0.99), (0.99, 1)):
-        right = [v.candidates[0][0] in album.events for v, album in judged if low < v.confidence <= high]
-        rows.append([f"{low}–{high}", str(len(right)), f"{100 * np.mean(right):.0f}"])
-    print_table("Calibration, on all of those albums", ["Confidence", "Albums", "Best guess right"], rows)
 
 
 def stopping(samples: Samples, seeds: int) -> None:
@@ -156,8 +109,8 @@ def papers(samples: Samples, seeds: int) -> None:
     for source in sources:
         for seed in range(seeds):
             experiment = Experiment(noisy_split(samples, seed, source), CATALOGUE, vocabulary)
-            for name, results, *_ in (*experiment.ablation(), *experiment.rounds()):
-                results[name][source].append(np.mean([result.guess in result.events for result in results]))
+            for name, guessed, *_ in (*experiment.ablation(), *experiment.rounds()):
+                results[name][source].append(np.mean([result.guess in result.events for result in guessed]))
             chosen = fit_selection(experiment.seeded_albums()).trained_on.reshape(-1, 10)
             results["irrelevant among the selected"][source].append(chosen[:, 6:].sum() / chosen.sum())
     rows = [[name, *(spread(values[source]) for source in sources)] for name, values in results.items()]

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-
 from accuracy_albums import ACCEPTED, Samples, album_of, pick
 
 from eventrec.albums.extent import extent_of
+from eventrec.arrays import unit
 from eventrec.photos.capture import Capture
 from eventrec.recognition.catalogue import NO_EVENT, load_catalogue
 from eventrec.recognition.evidence import Evidence
+from eventrec.recognition.prompts import Prompts
 from eventrec.recognition.sampling import spread_order
 
 TRAVEL = ("city-trip", "nature-trip", "road-trip", "beach", "hiking")
@@ -42,7 +43,7 @@ def read_table(path: Path) -> list[dict[str, str]]:
 
 
 def sources_set_aside(data: Path) -> set[str]:
-    """Every third source of the embedded albums, from the largest down, so that both parts have large and small ones."""
+    """Every third source of the embedded albums, from the largest down, so that both parts have all sizes."""
     sizes = Counter(row["source"] for row in read_table(data / "embedded" / "albums.tsv"))
     return set(sorted(sizes, key=lambda source: (-sizes[source], source))[2::3])
 
@@ -65,7 +66,8 @@ def built_albums(real: Sequence[SourcedAlbum], samples: Samples) -> Iterator[Sou
     random, catalogue = np.random.default_rng(0), load_catalogue()
 
     def built(how: str, events: Sequence[str], source: str, *parts: np.ndarray) -> SourcedAlbum:
-        return SourcedAlbum(how, tuple(events), source, False, album_of(how, events, *parts).evidence, how)
+        evidence = album_of(how, events, random.permutation(np.concatenate(parts))).evidence
+        return SourcedAlbum(how, tuple(events), source, False, evidence, how)
 
     def role(album: SourcedAlbum) -> str | None:
         return catalogue.classes[catalogue.columns[album.events[0]]].role
@@ -83,11 +85,24 @@ def built_albums(real: Sequence[SourcedAlbum], samples: Samples) -> Iterator[Sou
     for album in 2 * [album for album in everyday if album.evidence.photos > 8]:
         stray = photos(events[random.integers(len(events))], 1)
         yield built("strays", [NO_EVENT], album.source, album.evidence.embeddings, stray)
+    prompts = Prompts(catalogue, samples.space)
+
+    def most(column: int, embeddings: np.ndarray, count: int) -> np.ndarray:
+        return embeddings[np.argsort(-prompts.shares(prompts.cosines(unit(embeddings)))[:, column])[:count]]
+
+    indoors = most(-1, np.concatenate([samples.classes[name] for name in ("party", "family-gathering")]), 50)
+    anywhere = most(-1, np.concatenate([album.evidence.embeddings for album in real]), 200)
+    for number in range(20):
+        yield built("strays", [NO_EVENT], f"portraits {number}", pick(random, anywhere, random.integers(6, 30)))
     backdrops = [a for a in real if a.clear and role(a) == "backdrop" and a.evidence.photos >= 8]
     for album in (a for a in real if a.clear and (role(a) == "occasion" or a.events == ("picnic",))):
         for guests in ("party", "family-gathering") if role(album) == "occasion" else ():
             others = pick(random, samples.classes[guests], 20)
             yield built("among guests", album.events[:2], album.source, photos(album, 7), others)
+        if role(album) == "occasion":
+            clearest = most(catalogue.columns[album.events[0]], album.evidence.embeddings, 3)
+            for portraits in (indoors, anywhere):
+                yield built("among portraits", album.events[:1], album.source, clearest, pick(random, portraits, 30))
         backdrop = photos(backdrops[random.integers(len(backdrops))], 8)
         yield built("before a backdrop", album.events, album.source, photos(album, 10), backdrop)
 

@@ -8,6 +8,7 @@ from accuracy_albums import ACCEPTED, album_of, arguments, load_samples, print_t
 
 from eventrec.arrays import unit
 from eventrec.evaluation.judging import judge_album
+from eventrec.evaluation.metrics import AlbumResult
 from eventrec.recognition.catalogue import NO_EVENT, load_catalogue
 from eventrec.recognition.recogniser import Recogniser
 
@@ -35,7 +36,7 @@ def accuracies(recogniser, samples):
         np.mean(singles),
         np.mean([verdict.candidates[0][0] in accepted for verdict, accepted in events]),
         np.mean([verdict.event is not None for verdict, _ in events]),
-        np.mean([verdict.event in accepted for verdict, accepted in verdicts if verdict.event]),
+        np.mean([AlbumResult("", accepted, "", v.event).tag_is_right for v, accepted in verdicts if v.event]),
     )
 
 

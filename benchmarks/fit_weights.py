@@ -18,6 +18,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
 from eventrec.evaluation.judging import judge_album
+from eventrec.evaluation.metrics import AlbumResult
 from eventrec.recognition import fitting
 from eventrec.recognition.blend.telling import WEIGHTS_FILE, TellingScorer, TellingWeights, concept_votes
 from eventrec.recognition.catalogue import load_catalogue
@@ -30,8 +31,7 @@ from eventrec.recognition.verdict import Verdict
 from eventrec.vision.space import TextSpace
 
 CATALOGUE = load_catalogue()
-FAMILY = {event.id: event.family for event in CATALOGUE.events}
-FEASTS = {event for event, family in FAMILY.items() if family} - {"wedding", "graduation"}
+FEASTS = {event.id for event in CATALOGUE.events if event.family} - {"wedding", "graduation"}
 FOLDS = 5
 START = TellingWeights(
     scale=0.7,
@@ -40,6 +40,7 @@ START = TellingWeights(
     everyday=0.5,
     graphical=0.1,
     gathering=0.3,
+    portraits=0.3,
     backdrop=0.02,
     fit=2,
     clarity=0.5,
@@ -57,7 +58,7 @@ ABLATIONS = {
     "Without the graphical model": ({"graphical": 0}, Variant()),
     "Without its relevance": ({}, Variant(relevance="none")),
     "Without the need for a telling photo": ({"shown": 0}, Variant()),
-    "Without guests and backdrops": ({"gathering": 0, "backdrop": 0}, Variant()),
+    "Without guests and backdrops": ({"gathering": 0, "portraits": 0, "backdrop": 0}, Variant()),
 }
 
 
@@ -67,7 +68,7 @@ class Judged(NamedTuple):
     looks: int
 
     def will_do(self, tag: str | None) -> bool:
-        return tag is not None and any(tag in (event, FAMILY.get(event)) for event in self.album.events)
+        return AlbumResult(self.album.name, self.album.events, "", tag).tag_is_right
 
 
 class WeightFit:
@@ -146,7 +147,7 @@ def figures(judged: Sequence[Judged]) -> Iterator[tuple[str, str]]:
     yield "Feasts, weak ones too", share([j.will_do(j.verdict.event) for j in real if j.album.events[0] in FEASTS])
     yield "Wrong at 99%", share([not j.will_do(j.verdict.event) for j in clear if j.verdict.confidence >= 0.985])
     yield "Non-events tagged", share([bool(j.verdict.event) for j in real if not j.album.is_event])
-    for how in ("among guests", "before a backdrop"):
+    for how in ("among guests", "among portraits", "before a backdrop"):
         yield f"Built, {how}", share([j.will_do(j.verdict.event) for j in judged if j.album.built == how])
     yield "Built strays tagged", share([bool(j.verdict.event) for j in judged if j.album.built == "strays"])
     yield "Looks in a clear album", f"{np.mean([j.looks for j in clear]):.1f}"

@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 import numpy as np
 from accuracy_albums import ACCEPTED, Samples, album_of, arguments, load_samples, pick, print_table, spread
+from accuracy_sources import real_albums
 
 from eventrec.arrays import unit
 from eventrec.evaluation.albums import EmbeddedAlbum
@@ -17,7 +18,7 @@ from eventrec.evaluation.judging import judge_all
 from eventrec.recognition import fitting
 from eventrec.recognition.blend import resemblance
 from eventrec.recognition.catalogue import NO_EVENT, Event, load_catalogue
-from eventrec.recognition.questions import choose_questions
+from eventrec.recognition.questions import choose_questions, questions_left
 from eventrec.recognition.recogniser import Recogniser
 
 MEANINGLESS = {name: f"event-{number}" for number, name in enumerate(ACCEPTED)}
@@ -104,6 +105,7 @@ def answer_questions(samples: Samples, library: list[EmbeddedAlbum], order: Sequ
     Questions come in ``order``, or else are chosen one by one. Answered albums are left out of the score.
     """
     centres = np.stack([unit(album.evidence.embeddings).mean(axis=0) for album in library])
+    photos = np.array([album.evidence.photos for album in library])
     asked, scores = [], []
     for count in range(QUESTIONS[-1] + 1):
         if order is not None and count not in QUESTIONS:
@@ -116,7 +118,7 @@ def answer_questions(samples: Samples, library: list[EmbeddedAlbum], order: Sequ
             scores.append(np.mean([(v.event or NO_EVENT) in library[i].events for i, v in verdicts.items()]))
         if order is None:
             doubt = np.array([verdict.doubt for verdict in verdicts.values()])
-            asked += [rest[row] for row in choose_questions(centres[rest], doubt, centres[asked], 1)]
+            asked += [rest[row] for row in choose_questions(centres[rest], doubt, photos[rest], centres[asked], 1)]
     return scores
 
 
@@ -138,6 +140,34 @@ def questions(samples: Samples, seeds: int) -> None:
     print_table(f"Right tags among {len(library)} albums", ["Events have", "Questions", *map(str, QUESTIONS)], rows)
 
 
+def real_library(samples: Samples, library: list[EmbeddedAlbum]) -> None:
+    """Whether one answer changes the tags of other events' clear albums, and whether questions come to an end."""
+    untaught = taught_by(samples, [])
+    clear = [(album, v.event) for album in library if (v := untaught.judge(album.evidence)).doubt < 0.1]
+    rows = []
+    for title, own in (("The true event", False), ("An own event", True)):
+        changed = []
+        for answer in library:
+            recogniser = taught_by(samples, [replace(answer, events=("own",)) if own else answer])
+            unrelated = [
+                (album, tag) for album, tag in clear if {tag or NO_EVENT, *album.events}.isdisjoint(answer.events)
+            ]
+            changed += [recogniser.judge(album.evidence).event != tag for album, tag in unrelated]
+        rows.append([title, str(len(changed)), str(sum(changed))])
+    print_table("One answer, and clear real albums of other events", ["Answer", "Pairs", "Tags changed"], rows)
+
+    centres = np.stack([unit(album.evidence.embeddings).mean(axis=0) for album in library])
+    photos = np.array([album.evidence.photos for album in library])
+    asked, left = [], []
+    while not left or left[-1]:
+        recogniser = taught_by(samples, [library[index] for index in asked])
+        doubt = np.array([recogniser.judge(album.evidence).doubt for album in library])
+        doubt[asked] = 0
+        left.append(questions_left(doubt))
+        asked += choose_questions(centres, doubt, photos, centres[asked], 1)
+    print(f"\nQuestions left among {len(library)} real albums, after each true answer:", *left)
+
+
 if __name__ == "__main__":
     options = arguments(__doc__, ["siglip2"])
     for backbone in options.backbones:
@@ -145,3 +175,6 @@ if __name__ == "__main__":
         loaded = load_samples(options.data, backbone, options.cache)
         teaching(loaded, options.seeds)
         questions(loaded, options.seeds)
+        if backbone == "siglip2":
+            real, _ = real_albums(options.data, loaded)
+            real_library(loaded, [EmbeddedAlbum(album.name, album.events, album.evidence) for album in real])

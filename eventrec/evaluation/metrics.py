@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eventrec.recognition.catalogue import NO_EVENT
+from eventrec.recognition.catalogue import NO_EVENT, load_catalogue
 
 _Z = 1.96
 _RESAMPLES = 500
@@ -20,6 +20,12 @@ class AlbumResult:
     guess: str
     """The likeliest real event."""
     tag: str | None = None
+
+    @property
+    def tag_is_right(self) -> bool:
+        """It is one of the right answers, or the family of one."""
+        families = {event.family for event in load_catalogue().events if event.id in self.events}
+        return self.tag is not None and self.tag in {*self.events, *families}
 
     @property
     def pair(self) -> tuple[str, str]:
@@ -56,7 +62,7 @@ def score(results: Sequence[AlbumResult]) -> Scores:
     return Scores(
         accuracy=proportion([(o.album, o.guess in o.events) for o in events]),
         macro_f1=_macro_f1_estimate(events),
-        precision=proportion([(o.album, o.tag in o.events) for o in results if o.tag]),
+        precision=proportion([(o.album, o.tag_is_right) for o in results if o.tag]),
         coverage=proportion([(o.album, o.tag is not None) for o in events]),
         false_tags=proportion([(o.album, o.tag is not None) for o in results if NO_EVENT in o.events]),
     )

@@ -42,7 +42,7 @@ class Experiment:
             self._events, self._prior = list(catalogue.columns)[:-1], vocabulary.expected[:-1]
         self._is_scene = vocabulary.is_scene
         self._examples = [
-            TrainingExample(extract_features(a.evidence, vocabulary), self._events.index(a.events[0]), [])
+            TrainingExample(extract_features(a.evidence, vocabulary), self._events.index(a.events[0]), [], a.evidence)
             for a in train
         ]
         self._test_features = [extract_features(album.evidence, vocabulary) for album in self._test]

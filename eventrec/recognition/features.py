@@ -41,6 +41,7 @@ class TrainingExample:
     features: Features
     event: int
     typical: list[int]
+    evidence: Evidence
 
     @property
     def counts(self) -> AlbumCounts:
@@ -67,5 +68,7 @@ def training_examples(
             features = extract_features(
                 replace(evidence, embeddings=evidence.embeddings[rows], times=evidence.times[rows]), vocabulary
             )
-            examples.append(TrainingExample(features, catalogue.columns[album.event], list(range(len(typical)))))
+            examples.append(
+                TrainingExample(features, catalogue.columns[album.event], list(range(len(typical))), evidence)
+            )
     return examples

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from eventrec.arrays import Floats
 from eventrec.errors import EventrecError, InvalidInput
+from eventrec.recognition.blend.context import Context
 from eventrec.recognition.blend.resemblance import ResemblanceModel
 from eventrec.recognition.blend.telling import TellingScorer, concept_votes, load_weights
 from eventrec.recognition.catalogue import Catalogue
@@ -32,6 +34,7 @@ class FittedModels:
     graphical: GraphicalModel
     """With the answers' counts. Every method's explanations come from it."""
     scorer: Scorer
+    context: Context | None = None
     resemblance: ResemblanceModel | None = None
 
 
@@ -70,15 +73,23 @@ def fit_models(catalogue: Catalogue, space: Space, method: str, training_set: Se
 
     # The blend keeps the catalogue's models untaught, so that answers cannot harm albums unlike them.
     if isinstance(space, TextSpace):
-        scorer = TellingScorer(catalogue, load_weights(), Prompts(catalogue, space), concept_votes(vocabulary, Variant()))
+        scorer = TellingScorer(
+            catalogue, load_weights(), Prompts(catalogue, space), concept_votes(vocabulary, Variant())
+        )
     else:
         scorer = MeanScorer(catalogue, graphical_parameters, described, _graphical(vocabulary, []))
+    context = Context(catalogue, space, training_set)
     if not examples:
-        return FittedModels(vocabulary, graphical, scorer)
-    albums = [example.features for example in examples]
-    verdicts = np.stack([scorer.probabilities(a.mean(scorer.support(a)), a.distinct) for a in albums])
+        return FittedModels(vocabulary, graphical, scorer, context)
+    verdicts = np.stack([_untaught_verdict(example, scorer, context) for example in examples])
     classifier = _classifier(examples, graphical) if isinstance(space, _BLEND_SELECTS_IN) else None
-    return FittedModels(vocabulary, graphical, scorer, ResemblanceModel(examples, verdicts, graphical, classifier))
+    resemblance = ResemblanceModel(catalogue, examples, verdicts, graphical, classifier)
+    return FittedModels(vocabulary, graphical, scorer, context, resemblance)
+
+
+def _untaught_verdict(example: TrainingExample, scorer: Scorer, context: Context) -> Floats:
+    features, bonus = example.features, context.bonus(context.hints(example.evidence))
+    return scorer.probabilities(features.mean(scorer.support(features)), features.distinct, bonus)
 
 
 def _graphical(vocabulary: Vocabulary, examples: Sequence[TrainingExample]) -> GraphicalModel:

@@ -1,21 +1,49 @@
-"""Which albums to ask about: unsure, unlike each other, and like many others."""
+"""Which albums to ask about, in which order, and why."""
+
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eventrec.arrays import Floats, unit
 
-WORTH_ASKING = 0.05
-"""Albums with less doubt are never chosen."""
+WORTH_ASKING = 0.3
+"""Albums with less doubt are never chosen: their tag, or their silence, is at least 85% sure."""
+_SURE = 1 - WORTH_ASKING / 2
+_CLOSE_SECOND = 1 / 3
 _SHORTLIST = 400
 
 
-def choose_questions(centres: Floats, doubt: Floats, answered: Floats, count: int) -> list[int]:
-    """Up to ``count`` rows of ``centres``, most instructive first.
+def questions_left(doubt: Floats) -> int:
+    """How many of the unanswered albums are worth asking about."""
+    return int((doubt >= WORTH_ASKING).sum())
+
+
+def reason_to_ask(
+    event: str | None, confidence: float, candidates: Sequence[tuple[str, float]], names: Mapping[str, str]
+) -> str:
+    """Why an album with this verdict is worth a question. ``names`` holds each event's name."""
+    guesses = [names.get(kind, kind) for kind, chance in candidates[:2] if chance > _CLOSE_SECOND * candidates[0][1]]
+    either = " or ".join(guesses)
+    if event is None:
+        if len(guesses) > 1:
+            return f"It could be {either}."
+        return f"It may be {either}, but that is too unsure for a tag." if guesses else "It has no tag."
+    name = names.get(event, event)
+    if event not in dict(candidates):
+        return f"It is tagged {name}, but the kind is open."
+    if confidence > _SURE:
+        return f"It looks like {name}, but you have given an event of your own to an album that looked as clear."
+    return f"It is tagged {name}, but that is only {confidence:.0%} sure."
+
+
+def choose_questions(centres: Floats, doubt: Floats, photos: Floats, answered: Floats, count: int) -> list[int]:
+    """Up to ``count`` rows of ``centres``, largest gain first.
 
     ``centres`` is (albums, dimensions), the mean of each album's unit embeddings, and ``answered`` the same for
     albums that have an answer. This is greedy facility location: each question is the one that clears up the most
-    doubt, in albums like it, that no answer or earlier question has covered.
+    doubt, in albums like it, that no answer or earlier question has covered. An album counts with the logarithm of
+    its number of ``photos``.
     """
     rows = _shortlist(doubt, max(_SHORTLIST, count))
     if not len(rows) or count <= 0:
@@ -28,10 +56,10 @@ def choose_questions(centres: Floats, doubt: Floats, answered: Floats, count: in
     covered = np.zeros(len(rows), dtype=np.float32)
     if len(answered):
         covered = _likeness(albums, unit(answered - common)).max(axis=1)
-    weights = doubt[rows].astype(np.float32)
+    weights = doubt[rows] * np.log1p(photos[rows], dtype=np.float32)
     chosen: list[int] = []
     for _ in range(min(count, len(rows))):
-        gain = np.sqrt(weights) * (np.maximum(likeness - covered, 0) @ weights)
+        gain = np.sqrt(doubt[rows]) * (np.maximum(likeness - covered, 0) @ weights)
         gain[chosen] = -1
         chosen.append(int(gain.argmax()))
         covered = np.maximum(covered, likeness[chosen[-1]])

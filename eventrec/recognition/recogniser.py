@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from eventrec.arrays import Floats
 from eventrec.recognition import stopping
-from eventrec.recognition.blend.context import Context, ContextHint
+from eventrec.recognition.blend.context import ContextHint
 from eventrec.recognition.blend.resemblance import AnswerMatch
 from eventrec.recognition.bursts import distinct_rows
 from eventrec.recognition.catalogue import Catalogue
@@ -48,7 +48,6 @@ class Recogniser:
     ) -> None:
         self._catalogue = catalogue
         self._models = fit_models(catalogue, space, method, training_set)
-        self._context, self._uses_context = Context(catalogue, space, training_set), method == "blend"
         self._decider = Decider(catalogue, threshold)
 
     def judge(self, evidence: Evidence, previous: str | None = None) -> Verdict:
@@ -86,22 +85,26 @@ class Recogniser:
         features = extract_features(evidence, models.vocabulary)
         support = models.scorer.support(features)
         mean, distinct = features.mean(support), features.distinct
-        match = None
-        if models.resemblance:
-            match = models.resemblance.match(features, models.scorer.probabilities(mean, distinct))
-        hints = self._context.hints(evidence) if self._uses_context else []
-        probabilities = self._probabilities(mean, distinct, hints, match)
+        context = models.context
+        hints = context.hints(evidence) if context else []
+        probabilities = self._probabilities(mean, distinct, hints, None)
+        match = models.resemblance.match(features, probabilities) if models.resemblance else None
+        if match:
+            probabilities = self._probabilities(mean, distinct, hints, match)
         # Only a close call can be tipped, so no other album pays for the text tower.
-        if self._uses_context and evidence.photos not in _OCCASION and self._decider.doubt(probabilities) > _CLOSE_CALL:
-            hints += self._context.suggested_by_name(evidence.folder_name)
+        if context and evidence.photos not in _OCCASION and self._decider.doubt(probabilities) > _CLOSE_CALL:
+            hints += context.suggested_by_name(evidence.folder_name)
             probabilities = self._probabilities(mean, distinct, hints, match)
         return _Analysis(features, support, hints, match, probabilities)
 
     def _probabilities(
         self, mean: Floats, distinct: float, hints: list[ContextHint], match: AnswerMatch | None
     ) -> Floats:
-        bonus = self._context.bonus(hints)
-        untaught = self._models.scorer.probabilities(mean, distinct, bonus)
+        scorer, context = self._models.scorer, self._models.context
+        if not context:
+            return scorer.probabilities(mean, distinct)
+        bonus = context.bonus(hints)
+        untaught = scorer.probabilities(mean, distinct, bonus)
         return match.applied_to(untaught, bonus) if match else untaught
 
     def _settled(self, evidence: Evidence, analysis: _Analysis, tag: int, written: int) -> bool:
@@ -111,24 +114,18 @@ class Recogniser:
         if analysed < 4 or (analysis.match and analysis.match.borderline and analysed < _LEAST_PHOTOS_IF_BORDERLINE):
             return False
         scorer, support, features = self._models.scorer, analysis.support, analysis.features
-        rivals = [column for column in np.argsort(-analysis.probabilities[:-1]).tolist() if column != tag]
-        means = stopping.possible_means(support, features.weights, evidence.photos, scorer.imagined(rivals[0], support))
-        occasion = next(column for column in rivals if self._catalogue.classes[column].role == "occasion")
-        missed = stopping.with_missed_photos(
-            features.mean(support), analysed, evidence.photos, scorer.imagined(occasion, support)
-        )
+        if tag == NO_TAG and analysed < stopping.PHOTOS_IF_BLANK and scorer.is_blank(features.mean(support)):
+            return False
+        second, best = np.argsort(analysis.probabilities[:-1])[-2:]
+        imagined = scorer.imagined(second if best == tag else best, support)
+        means = stopping.possible_means(support, features.weights, evidence.photos, imagined)
         distinct = features.distinct * evidence.photos / analysed
-        possible = self._probabilities(np.vstack([missed, means]), distinct, analysis.hints, analysis.match)
-        agrees = self._decider.tags(possible, written) == tag
-        return bool(agrees[0] and agrees[1:].mean() >= stopping.AGREEMENT)
+        possible = self._probabilities(means, distinct, analysis.hints, analysis.match)
+        return bool((self._decider.tags(possible, written) == tag).mean() >= stopping.AGREEMENT)
 
     def _doubt(self, analysis: _Analysis) -> float:
-        doubt = self._decider.doubt(analysis.probabilities)
-        if analysis.match and self._models.resemblance:
-            # A user who keeps surprising the catalogue may have another name for this album too.
-            unproven = (1 - analysis.match.weight) * (1 - self._decider.no_event(analysis.probabilities))
-            doubt = max(doubt, self._models.resemblance.distrust * unproven)
-        return doubt
+        distrust = analysis.match.distrust if analysis.match else 0
+        return max(self._decider.doubt(analysis.probabilities), min(2 * distrust, 1))
 
     def _telling(self, analysis: _Analysis, column: int) -> NDArray[np.intp]:
         """The rows, from the one that speaks most for a class."""

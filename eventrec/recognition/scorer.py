@@ -30,6 +30,10 @@ class Scorer(ABC):
     def knows(self, column: int) -> bool:
         return bool(self._known[column])
 
+    def is_blank(self, mean_support: Floats) -> bool:
+        """Whether the photos so far are neutral rather than of everyday life, so that the next could decide."""
+        return False
+
     @abstractmethod
     def support(self, features: Features) -> Floats:
         """(photos, columns). The first columns say how much each photo speaks for each class."""
@@ -54,12 +58,12 @@ class Scorer(ABC):
         return probabilities[..., :-1]
 
     def _against_strays(self, log_likelihood: Floats) -> Floats:
-        return (log_likelihood - log_mean_exp(log_likelihood[:, self._known])) * self._known
+        return np.where(self._known, log_likelihood - log_mean_exp(log_likelihood[:, self._known]), np.float32(0))
 
 
-def independent_photos(distinct: float | Floats) -> float | Floats:
+def independent_photos(distinct: float | Floats) -> Floats:
     """How many independent photos an album's distinct pictures are worth."""
-    return distinct / (1 + (distinct - 1) * _CORRELATION)
+    return np.asarray(distinct / (1 + (distinct - 1) * _CORRELATION), dtype=np.float32)
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,11 @@ def test_scores_counted_by_hand():
     }
 
 
+def test_a_family_is_a_right_tag_for_its_kinds_alone():
+    rights = [AlbumResult("a", (event,), event, "celebration").tag_is_right for event in ("birthday", "zoo", "none")]
+    assert rights == [True, False, False]
+
+
 def test_macro_f1_agrees_with_scikit_learn():
     truths, guesses = np.random.default_rng(0).choice(list("abcd"), (2, 60))
     assert macro_f1(list(zip(truths, guesses, strict=True))) == pytest.approx(

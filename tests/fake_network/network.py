@@ -63,7 +63,7 @@ def _embed_text(text):
         return _direction(text)
     if re.search(r"\b(dots|circles)\b", text.lower()):
         return _look(None)
-    named = sorted(_CATALOGUE.mentioned_in(text))
+    named = sorted(_CATALOGUE.mentioned_in(text) - {event.family for event in _CATALOGUE.events})
     return unit(sum(map(_look, named))) if named else _direction(text)
 
 

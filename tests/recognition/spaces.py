@@ -45,6 +45,11 @@ def photos_of(event, count, seed=0):
     return showing([CATALOGUE.classes[column].descriptions[0], *concepts], count, seed)
 
 
+def guests(count, seed=0):
+    """Portraits, which could be from any album."""
+    return showing([CATALOGUE.neutral[0], "a face", "an indoor portrait"], count, seed)
+
+
 def album(*parts, photos=None, day=None, hours=3, **context):
     embeddings = np.concatenate(parts)
     if day:

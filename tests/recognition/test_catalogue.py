@@ -23,7 +23,7 @@ def test_every_event_of_the_contract_is_well_described():
 
 def test_the_data_files_are_consistent():
     events = {event.id: event for event in CATALOGUE.events}
-    assert set(CONCEPTS["events"]) == {*events, NO_EVENT}
+    assert set(CONCEPTS["events"]) == {*events, NO_EVENT} - {event.family for event in events.values()}
     for event in events.values():
         check_level(event.name)
         assert set(event.includes) <= set(events) - {event.id}
@@ -78,6 +78,11 @@ def test_events_mentioned_in_a_folder_name(name, events):
     assert CATALOGUE.mentioned_in(name) == events
 
 
+def test_a_family_is_no_keyword_above_its_kinds():
+    keywords = ["Events|Celebration|Wedding", "Events|Celebration", "Celebration"]
+    assert [CATALOGUE.events_named_by([keyword]) for keyword in keywords] == [{"wedding"}, {"celebration"}, set()]
+
+
 def test_customising_adds_renames_and_disables():
     own = [Event("first-day", "Erster Schultag"), Event("zoo", "Tiere", ("ein Okapi",))]
     custom = CATALOGUE.customised(own, {"beach"})
@@ -91,7 +96,13 @@ def test_customising_adds_renames_and_disables():
 
 @pytest.mark.parametrize(
     ("module", "unwanted"),
-    [("catalogue", "numpy"), ("methods", "numpy"), ("sampling", "numpy"), ("recogniser", "scipy")],
+    [
+        ("catalogue", "numpy"),
+        ("methods", "numpy"),
+        ("sampling", "numpy"),
+        ("recogniser", "scipy"),
+        ("recogniser", "holidays"),
+    ],
 )
 def test_imports_stay_light(module, unwanted):
     code = f"import sys, eventrec.recognition.{module}; sys.exit({unwanted!r} in sys.modules)"

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.metrics import mutual_info_score
 
-from eventrec.recognition.graphical.model import ALBUM_PHOTOS, Variant, fit_graphical
+from eventrec.recognition.features import Features, TrainingExample
+from eventrec.recognition.graphical.model import ALBUM_PHOTOS, AlbumCounts, Variant, fit_graphical
 from eventrec.recognition.graphical.relevance import beta_estimate, mutual_information, observed_relevance
 from eventrec.recognition.graphical.topics import Topics, dirichlet_estimate, fit_topics, improve_topics
 
@@ -92,15 +93,18 @@ def test_equation_13_is_the_mode_of_the_posterior():
 
 
 IS_SCENE = np.array([False, False, True, True])
-ALBUMS = [(0, floats([0.8, 0.2, 0.5, 0.5])), (1, floats([0.1, 0.9, 0.3, 0.7]))]
+ALBUMS = [
+    AlbumCounts(0, floats([0.8, 0.2, 0.5, 0.5]), presence=floats([1, 0.3, 0.9, 0.6])),
+    AlbumCounts(1, floats([0.1, 0.9, 0.3, 0.7]), presence=floats([0.2, 1, 0.4, 1])),
+]
 NO_PRIOR = np.zeros((2, 4), np.float32)
 
 
 def test_equations_14_to_19_are_the_logarithm_of_the_product():
-    presence = np.stack([mean for _, mean in ALBUMS])
+    _, detections, presence = map(np.stack, zip(*ALBUMS, strict=True))
     joint = np.ones(2)
     for branch, concept in ((~IS_SCENE, 0), (~IS_SCENE, 0), (IS_SCENE, 1)):
-        topics = fit_topics(ALBUM_PHOTOS * presence[:, branch])
+        topics = fit_topics(ALBUM_PHOTOS * detections[:, branch])
         theta = (2 + 20 * observed_relevance(presence[:, branch]) - 1) / (2 + 2 + 20 - 2)
         for e in range(2):
             paths = [topics.topic_given_event[e, u] * topics.concept_given_topic[u, concept] for u in range(2)]
@@ -125,6 +129,7 @@ def test_albums_sampled_from_the_model_are_recognised(relevance):
     train, test = (
         [(e, floats(random.multinomial(40, truth[e]) / 40)) for e in range(5) for _ in range(6)] for _ in "ab"
     )
+    train = [AlbumCounts(event, album, album) for event, album in train]
     model = fit_graphical(np.zeros((5, 30), np.float32), np.arange(30) >= 20, train, Variant(relevance=relevance))
     assert np.mean([model.log_likelihood(album).argmax() == event for event, album in test]) >= 0.9
 
@@ -132,7 +137,32 @@ def test_albums_sampled_from_the_model_are_recognised(relevance):
 def test_confirmed_albums_add_to_the_prior_counts():
     prior = floats([[0.1, 0.9, 0.5, 0.5], [0.5, 0.5, 0.5, 0.5]])
     album = floats([1, 0, 0.5, 0.5])
-    guesses = [
-        fit_graphical(prior, IS_SCENE, [(0, album)] * n, Variant()).log_likelihood(album).argmax() for n in (0, 6)
-    ]
-    assert guesses == [1, 0]
+    models = [fit_graphical(prior, IS_SCENE, [AlbumCounts(0, album, np.sign(album))] * n, Variant()) for n in (0, 6)]
+    assert [model.log_likelihood(album).argmax() for model in models] == [1, 0]
+
+
+def theta_of(albums, relevance):
+    with_theta, without = (fit_graphical(NO_PRIOR, IS_SCENE, albums, Variant(relevance=r)) for r in (relevance, "none"))
+    return np.exp(with_theta.log_weights - without.log_weights)
+
+
+def test_rescaling_gives_each_branchs_most_relevant_concept_a_relevance_of_one():
+    theta = theta_of(ALBUMS, Variant().relevance)
+    assert [theta[:, branch].max() for branch in (IS_SCENE, ~IS_SCENE)] == pytest.approx([21 / 22] * 2)
+    assert theta_of(ALBUMS, "paper").max() < 0.5
+
+
+def test_the_bootstrap_tells_albums_that_disagree_from_albums_that_agree():
+    # Half of either event's photos show the first concept, so only a sample of the albums can find it relevant.
+    def albums(*shown):
+        return [AlbumCounts(e, floats([0.5] * 4), floats([p, 0.5, 0.5, 0.5])) for e in range(2) for p in shown]
+
+    assert theta_of(albums(0.5, 0.5), "paper")[:, 0] == pytest.approx([1 / 22] * 2)
+    assert (theta_of(albums(0, 1), "paper")[:, 0] > 1.5 / 22).all()
+
+
+def test_presence_counts_the_photos_that_show_a_concept_however_faintly():
+    detections = floats([[0.02, 0.9], [0.03, 0], [0, 0], [0.05, 0]])
+    counts = TrainingExample(Features(detections, np.ones(4, np.float32), detections), 0, [], None).counts
+    assert counts.presence.tolist() == [0.75, 0.25]
+    assert counts.detections == pytest.approx([0.025, 0.225])

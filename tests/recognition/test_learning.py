@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from eventrec.arrays import unit
@@ -8,17 +7,17 @@ from eventrec.recognition.catalogue import NO_EVENT, Event
 from eventrec.recognition.evidence import LabelledAlbum
 from eventrec.recognition.features import training_examples
 from eventrec.recognition.graphical.model import Variant, fit_graphical
-from eventrec.recognition.questions import choose_questions
+from eventrec.recognition.questions import WORTH_ASKING
 from eventrec.recognition.recogniser import Recogniser
 from eventrec.recognition.selection.seeds import choose_seeds
 from tests.recognition.spaces import (
     CATALOGUE,
-    DIMENSIONS,
     IMAGENET,
     LABELS,
     TEXT,
     VOCABULARY,
     album,
+    guests,
     photos_of,
     showing,
 )
@@ -114,37 +113,44 @@ def test_selection_stays_silent_about_albums_unlike_every_answer():
     assert recogniser.judge(album(photos_of("zoo", 8))).event is None
 
 
-def test_surprising_answers_make_clear_verdicts_worth_asking_about():
-    zoo, cats = album(photos_of("zoo", 8)), album(photos_of(NO_EVENT, 8))
-    surprised = taught(LabelledAlbum(like("x", 0), "x"))
-    assert (
-        taught(LabelledAlbum(album(photos_of("beach", 8)), "beach")).judge(zoo).doubt
-        < 0.05
-        < surprised.judge(zoo).doubt
-    )
-    assert surprised.judge(cats).doubt < 0.05
+def test_selection_guesses_the_highest_mean_decision_value_however_rare_the_event():
+    training_set = [LabelledAlbum(like("x", 0), "zoo"), LabelledAlbum(like("y", 0), "hanukkah")]
+    mixed = album(showing(LOOKS["x"], 9, 1), showing(LOOKS["y"], 11, 1))
+    assert taught(*training_set, method="selection").judge(mixed).candidates[0][0] == "hanukkah"
 
 
-KINDS = np.repeat([0, 1, 2, 3], [12, 6, 3, 30])
-CENTRES = np.concatenate([showing([str(kind)] * 8, int((kind == KINDS).sum())) for kind in range(4)])
-DOUBT = np.where(KINDS == 3, 0.0, 0.8).astype(np.float32)
-NOTHING = np.empty((0, DIMENSIONS), np.float32)
+def test_only_own_events_make_clear_verdicts_worth_asking_about():
+    def doubt(shown, *answers):
+        pairs = zip(("beach", "skiing", "concert"), answers, strict=False)
+        recogniser = taught(*(LabelledAlbum(album(photos_of(event, 8)), answer) for event, answer in pairs))
+        return recogniser.judge(album(photos_of(shown, 8))).doubt
+
+    assert doubt("zoo", "x", "y", "z") > WORTH_ASKING
+    assert doubt("zoo", "x") < WORTH_ASKING
+    assert doubt("zoo", "wedding", "birthday", "easter") < 0.05
+    assert doubt(NO_EVENT, "x", "y", "z") < 0.05
 
 
-def test_questions_cover_the_unsure_kinds_of_album_largest_first():
-    assert KINDS[choose_questions(CENTRES, DOUBT, NOTHING, 3)].tolist() == [0, 1, 2]
+def test_an_own_event_casts_doubt_on_other_albums_of_the_kind_that_it_replaced():
+    sport = CATALOGUE.classes[CATALOGUE.columns["playing-sport"]].descriptions[0]
+    kayaks, bowling = (album(showing([sport, *LOOKS[name]], 8)) for name in "xy")
+    verdict = taught(LabelledAlbum(kayaks, "x")).judge(bowling)
+    assert verdict.event == "playing-sport" and verdict.doubt > WORTH_ASKING
 
 
-def test_questions_avoid_what_is_answered():
-    assert KINDS[choose_questions(CENTRES[1:], DOUBT[1:], CENTRES[:1], 1)[0] + 1] == 1
+def test_an_answer_of_the_family_carries_over_and_leaves_a_clear_kind_alone():
+    recogniser = taught(*(LabelledAlbum(a, "celebration") for a in (like("x", 0), album(photos_of("wedding", 8)))))
+    verdict = recogniser.judge(like("x", 1))
+    assert verdict.event == "celebration" and verdict.doubt < WORTH_ASKING
+    assert "celebration" not in dict(verdict.candidates)
+    assert recogniser.judge(album(photos_of("wedding", 8, 1))).event == "wedding"
 
 
-def test_clear_albums_are_never_asked_about():
-    assert sorted(choose_questions(CENTRES, DOUBT, NOTHING, 100)) == list(range(21))
-    assert choose_questions(NOTHING, DOUBT[:0], NOTHING, 5) == []
-    assert choose_questions(CENTRES[:1], DOUBT[:1], NOTHING, 5) == [0]
-
-
-def test_a_large_library_still_gets_varied_questions():
-    chosen = choose_questions(np.tile(CENTRES, (60, 1)), np.tile(DOUBT, 60), NOTHING, 3)
-    assert sorted(np.tile(KINDS, 60)[chosen]) == [0, 1, 2]
+@pytest.mark.parametrize(
+    ("day", "birthday"), [("2024-01-02", True), ("2019-12-27", True), ("2021-12-27", False), ("2024-01-20", False)]
+)
+def test_a_gathering_near_a_confirmed_birthday_of_another_year_is_one_too(day, birthday):
+    recogniser = taught(LabelledAlbum(album(photos_of("birthday", 8), day="2021-12-29"), "birthday"))
+    gathering = album(photos_of("party", 3), photos_of("family-gathering", 3), guests(3), day=day)
+    assert (recogniser.judge(gathering).event == "birthday") == birthday
+    assert recogniser.judge(album(photos_of("skiing", 8), day=day)).event == "skiing"

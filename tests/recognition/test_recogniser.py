@@ -13,7 +13,7 @@ from eventrec.vision.space import TextSpace
 from tests.recognition.spaces import CATALOGUE, IMAGENET, LABELS, TEXT, album, photos_of, showing
 
 BLEND = Recogniser(CATALOGUE, TEXT)
-IDS = [event.id for event in CATALOGUE.events]
+IDS = [event.id for event in CATALOGUE.events if event.descriptions]
 
 
 def chance(event, evidence):
@@ -80,6 +80,11 @@ def probabilities(**shares):
         ({"zoo": 0.55, "none": 0.45}, "zoo", "zoo"),
         ({"zoo": 0.3, "none": 0.7}, "zoo", None),
         ({"zoo": 0.2, "beach": 0.8}, "zoo", "beach"),
+        ({"birthday": 0.4, "christmas": 0.4, "none": 0.2}, None, "celebration"),
+        ({"birthday": 0.3, "christmas": 0.3, "none": 0.4}, None, None),
+        ({"birthday": 0.3, "christmas": 0.3, "none": 0.4}, "celebration", "celebration"),
+        ({"birthday": 0.8, "christmas": 0.2}, "celebration", "birthday"),
+        ({"birthday": 0.5, "christmas": 0.5}, "christmas", "christmas"),
     ],
 )
 def test_relatives_pool_their_vote_and_a_tag_changes_only_clearly(shares, previous, tag):
@@ -101,7 +106,10 @@ def test_a_disabled_events_albums_go_untagged():
 
 
 def test_with_every_event_disabled_nothing_is_tagged():
-    recogniser, evidence = Recogniser(CATALOGUE.customised((), IDS), TEXT), album(photos_of("zoo", 6), photos=20)
+    recogniser, evidence = (
+        Recogniser(CATALOGUE.customised((), CATALOGUE.names), TEXT),
+        album(photos_of("zoo", 6), photos=20),
+    )
     assert recogniser.judge(evidence).event is None
     assert recogniser.explain(evidence).guesses == ()
 
@@ -122,10 +130,28 @@ def test_an_own_event_works_from_its_description_and_not_without_one():
         ("st-patricks-day", "christmas", "2023-03-17", "2023-09-17"),
         ("easter", "birthday", "2024-03-31", "2025-03-31"),
         ("easter", "birthday", "2024-05-05", "2025-05-05"),  # Orthodox
+        ("thanksgiving", "birthday", "2024-11-28", "2023-11-28"),
+        ("thanksgiving", "birthday", "2024-10-14", "2024-10-19"),  # Canadian
+        ("diwali", "birthday", "2023-11-12", "2024-11-12"),
+        ("lunar-new-year", "birthday", "2024-02-10", "2025-02-10"),
+        ("eid", "birthday", "2024-04-10", "2025-04-10"),
+        ("eid", "birthday", "2024-06-17", "2025-06-17"),
+        ("hanukkah", "birthday", "2025-01-01", "2024-01-01"),
+        ("holi", "birthday", "2024-03-25", "2025-03-25"),
+        ("party", "zoo", "2023-12-31", "2023-12-20"),
     ],
 )
 def test_the_calendar_tips_a_close_call(event, other, day, other_day):
     assert chance(event, torn(event, other, day=day)) > chance(event, torn(event, other, day=other_day))
+
+
+def test_a_year_without_a_known_date_says_nothing_about_a_feast():
+    assert chance("diwali", torn("diwali", "zoo", day="1890-06-01")) == chance("diwali", torn("diwali", "zoo"))
+
+
+def test_a_city_trip_is_likelier_away_than_at_home():
+    away, unknown, home = (chance("city-trip", torn("city-trip", "zoo", away=away)) for away in (True, None, False))
+    assert away > unknown > home
 
 
 def test_winter_depends_on_the_hemisphere():
@@ -144,7 +170,7 @@ def test_duration_and_distance_tip_a_close_call():
 @pytest.mark.parametrize("name", ["Hochzeit Anna", "Svatba"])
 def test_the_folder_name_tips_a_close_call(name):
     evidence = album(photos_of("wedding", 4), photos_of("graduation", 4))
-    assert BLEND.judge(evidence).event is None
+    assert BLEND.judge(evidence).event == "celebration"
     assert chance("wedding", replace(evidence, folder_name=name)) > 1.3 * chance("wedding", evidence)
 
 
@@ -215,5 +241,5 @@ def test_any_album_gets_a_well_formed_verdict(parts, scale, unseen, start, name)
     chances = [chance for _, chance in verdict.candidates]
     assert chances == sorted(chances, reverse=True) and sum(chances) + verdict.no_event <= 1.001
     assert 0 <= verdict.doubt <= 1 and 0 <= verdict.confidence <= 1 and 0 <= verdict.cover < len(photos)
-    assert verdict.event in (None, verdict.candidates[0][0])
+    assert verdict.event in (None, "celebration", verdict.candidates[0][0])
     assert verdict == BLEND.judge(evidence)

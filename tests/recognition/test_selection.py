@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.svm import SVC
 
 from eventrec.arrays import unit
 from eventrec.recognition.selection.rounds import (
-    UNVALIDATED_ROUNDS,
+    _train,
     fit_selection,
     selection_rounds,
     validated_rounds,
@@ -56,5 +58,19 @@ def test_the_classifier_is_a_linear_svm_on_the_chosen_photos():
 
 
 def test_rounds_are_validated_once_there_are_albums_to_spare():
-    assert validated_rounds(noisy_albums(2)) == UNVALIDATED_ROUNDS
+    # The seeds put the border at 0°. The second round adds the photo at 15°, which moves it past the one at -3°.
+    seeded = [SeededAlbum(at(40, 70, 15), 0, [0, 1]), SeededAlbum(at(-40, -70), 1, [0, 1])]
+    others = [SeededAlbum(at(-3), 0, []), SeededAlbum(at(-50), 1, [])]
+    assert validated_rounds(seeded + others * 19) == 2
+    assert validated_rounds(seeded + others * 15) == 1  # too few to hold out
     assert validated_rounds(noisy_albums(16)) == 1  # the seeds alone recognise every held-out album
+
+
+def test_a_support_vector_of_another_events_svm_recruits_too():
+    albums = [SeededAlbum(unit(showing([name] * 3, 12)), event, range(6)) for event, name in enumerate("abc")]
+    albums = [replace(album, photos=unit(album.photos[:, :4] + 0.1 * np.eye(4)[album.event])) for album in albums]
+    photos, labels = np.concatenate([album.photos for album in albums]), np.repeat(range(3), 12)
+    svms = [SVC(kernel="linear", C=3, class_weight="balanced").fit(photos, labels == event) for event in range(3)]
+    expected = {row for svm in svms for row in svm.support_}
+    assert expected > {row for event, svm in enumerate(svms) for row in svm.support_ if labels[row] == event}
+    assert set(np.flatnonzero(_train(photos, labels, np.ones(36, bool))[1])) == expected

@@ -17,12 +17,12 @@ from eventrec.recognition.catalogue import Catalogue, Event
 from eventrec.recognition.evidence import Evidence, LabelledAlbum
 from eventrec.vision.space import Space, TextSpace
 
-_LEAST_BONUS, _MOST_BONUS = -3.0, 12.0
+_LEAST_BONUS, _MOST_BONUS = -3.0, 10.0
 _ON_THE_DAY, _IN_SEASON, _OUT_OF_SEASON = 3.0, 0.5, -2.5
 _TOO_LONG, _TOO_FAR, _TOO_NEAR, _FAR_ENOUGH = -1.0, -1.0, -1.0, 0.5
 _USUAL_PLACE, _UNUSUAL_PLACE = 0.5, -1.5
-_NAMED, _MENTIONED, _SUGGESTED = 10.0, 3.0, 2.0
-_ANNIVERSARY = 5.0
+_NAMED, _MENTIONED, _SUGGESTED = 9.0, 3.0, 2.0
+_ANNIVERSARY, _MERE_GATHERING = 5.5, -3.0
 _ANNIVERSARY_DAYS, _YEAR_DAYS = 4, 365.25
 """A birthday is often kept on the nearest weekend."""
 _LONGEST_DATED_DAYS = 21
@@ -49,6 +49,7 @@ class Context:
             self._centre = names.mean(axis=0)
             self._names = unit(names - self._centre)
         self._dated = [(column, event) for column, event in enumerate(catalogue.classes) if event.season or event.days]
+        self._gatherings = [column for column, event in enumerate(catalogue.classes) if event.role == "gathering"]
         self._anniversaries: dict[int, set[date]] = {}
         for album in training_set:
             column = catalogue.columns.get(album.event)
@@ -101,6 +102,9 @@ class Context:
         for column, answered in self._anniversaries.items():
             if any(_is_anniversary(day, other) for day in days for other in answered):
                 yield ContextHint(column, _ANNIVERSARY, "you confirmed one near this day in another year")
+                name = self._catalogue.classes[column].name
+                for other in self._gatherings:
+                    yield ContextHint(other, _MERE_GATHERING, f"you confirmed a {name} near this day in another year")
 
     def _name_hints(self, name: str) -> Iterator[ContextHint]:
         catalogue = self._catalogue
@@ -115,7 +119,9 @@ class Context:
 def _calendar_hint(column: int, event: Event, days: list[date], hemisphere: int) -> ContextHint | None:
     season = _WINTER.get(hemisphere) if event.season == "winter" else event.season
     if event.days and any(day in days_of(event.days, day.year) for day in days):
-        return ContextHint(column, _ON_THE_DAY, f"taken at {event.name}" if season else "taken on one of its usual days")
+        return ContextHint(
+            column, _ON_THE_DAY, f"taken at {event.name}" if season else "taken on one of its usual days"
+        )
     if not season or not days_of(season, days[0].year):
         return None
     if any(day in days_of(season, day.year) for day in days):

@@ -30,7 +30,9 @@ def days_of(span: str, year: int) -> frozenset[date]:
         return frozenset(day for feast in feasts for offset in offsets if (day := feast + offset).year == year)
     first, last = (date.fromisoformat(f"{year}-{end}").toordinal() for end in span.split(".."))
     whole = range(date(year, 1, 1).toordinal(), date(year + 1, 1, 1).toordinal())
-    return frozenset(date.fromordinal(n) for n in whole if (first <= n <= last if first <= last else not last < n < first))
+    return frozenset(
+        date.fromordinal(n) for n in whole if (first <= n <= last if first <= last else not last < n < first)
+    )
 
 
 @cache

@@ -42,6 +42,8 @@ class TellingWeights:
     """Of the shares that the graphical model gives it, beside those from the descriptions."""
     gathering: float
     """How much of an occasion's album looks like each kind of gathering, before the parts are scaled to sum to one."""
+    portraits: float
+    """The same for neutral photos, beyond those that any album has."""
     backdrop: float
     """The same for each kind of backdrop, in an occasion or a gathering."""
     fit: float
@@ -68,7 +70,7 @@ def concept_votes(vocabulary: Vocabulary, variant: Variant) -> Floats:
 
 
 class TellingScorer(Scorer):
-    """A photo's support is (2 · classes,): how clearly it shows each class, then how well it fits each one's albums."""
+    """A photo's support is how clearly it shows each class, how it fits each one's albums, and how neutral it is."""
 
     def __init__(self, catalogue: Catalogue, weights: TellingWeights, prompts: Prompts, votes: Floats) -> None:
         by_role = {"occasion": weights.occasion_prior, "gathering": weights.gathering_prior}
@@ -87,6 +89,9 @@ class TellingScorer(Scorer):
         described = normalise(self._prompts.shares(cosines, LOGIT_SCALE * self._weights.scale) * self._factors)
         return self._support_from(normalise(described + self._weights.graphical * (detections @ self._votes)))
 
+    def is_blank(self, mean_support: Floats) -> bool:
+        return bool(mean_support[-1] > mean_support[len(self._mixtures) - 1])
+
     def imagined(self, column: int, support: Floats) -> Floats:
         return np.asarray(self._clear_photos[column])
 
@@ -98,7 +103,8 @@ class TellingScorer(Scorer):
 
     def _support_from(self, shares: Floats) -> Floats:
         # The square leaves little of the small shares that every photo has in many classes.
-        return np.hstack([shares[:, :-1] ** 2, self._against_strays(np.log(shares @ self._mixtures.T))])
+        clear = shares**2
+        return np.hstack([clear[:, :-1], self._against_strays(np.log(shares @ self._mixtures.T)), clear[:, -1:]])
 
     def _log_likelihood(self, mean_support: Floats, distinct: float | Floats) -> Floats:
         weights, classes = self._weights, len(self._mixtures)
@@ -106,7 +112,7 @@ class TellingScorer(Scorer):
         telling = weights.clarity * np.minimum(distinct, ENOUGH_PHOTOS, dtype=np.float32) * mean_support[..., :classes]
         shown = np.log(_NEVER_SHOWN - np.expm1(-telling))
         shown[..., -1] = 0  # everyday life needs no proof
-        fit = independent_photos(distinct) * mean_support[..., classes:]
+        fit = independent_photos(distinct) * mean_support[..., classes:-1]
         return np.asarray(weights.fit * fit + weights.shown * shown, dtype=np.float32)
 
 
@@ -117,4 +123,5 @@ def _mixtures(catalogue: Catalogue, weights: TellingWeights) -> Floats:
     parts = composition(catalogue)
     parts[:, :-1] += weights.gathering * np.outer(occasion, gathering)
     parts[:, :-1] += weights.backdrop * np.outer(occasion | gathering, backdrop)
+    parts[:, -1] += weights.portraits * occasion
     return normalise(parts)
