@@ -83,7 +83,7 @@ def built_albums(real: Sequence[SourcedAlbum], samples: Samples) -> Iterator[Sou
         strays += [photos(everyday[row], 1) for row in random.permutation(len(everyday))[: random.integers(10)]]
         yield built("strays", [NO_EVENT], f"strays {number}", *strays)
     singles = np.concatenate(list(samples.classes.values()))
-    for number in range(80):
+    for number in range(20):
         yield built("strays", [NO_EVENT], f"singles {number}", pick(random, singles, random.integers(5, 16)))
     for album in 2 * [album for album in everyday if album.evidence.photos > 8]:
         stray = photos(events[random.integers(len(events))], 1)

@@ -17,7 +17,7 @@ GATHERING = GATHERING[np.arange(24).reshape(4, 6).T.ravel()]  # so that every sa
 
 
 def test_three_cakes_decide_among_forty_portraits():
-    portraits = np.concatenate([guests(28), photos_of("party", 6), photos_of("family-gathering", 6)])
+    portraits = np.concatenate([guests(24), photos_of("party", 8), photos_of("family-gathering", 8)])
     assert BLEND.judge(album(portraits)).event != "birthday"
     assert BLEND.judge(album(photos_of("birthday", 3), portraits)).event == "birthday"
 

@@ -110,10 +110,16 @@ class TellingScorer(Scorer):
         weights, classes = self._weights, len(self._mixtures)
         # Among hundreds of photos, some look like any event by chance. So only a sample's worth of them counts.
         telling = weights.clarity * np.minimum(distinct, ENOUGH_PHOTOS, dtype=np.float32) * mean_support[..., :classes]
-        shown = np.log(_NEVER_SHOWN - np.expm1(-telling))
+        shown = _log_at_least_one(telling)
         shown[..., -1] = 0  # everyday life needs no proof
+        # Strays do: their photos clearly show several events.
+        shown -= _log_at_least_one(telling[..., :-1].sum(axis=-1) - telling[..., :-1].max(axis=-1))[..., None]
         fit = independent_photos(distinct) * mean_support[..., classes:-1]
         return np.asarray(weights.fit * fit + weights.shown * shown, dtype=np.float32)
+
+
+def _log_at_least_one(expected: Floats) -> Floats:
+    return np.asarray(np.log(_NEVER_SHOWN - np.expm1(-expected)), dtype=np.float32)
 
 
 def _mixtures(catalogue: Catalogue, weights: TellingWeights) -> Floats:
