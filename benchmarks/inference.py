@@ -60,7 +60,7 @@ def measure(samples: Samples) -> list[list[str]]:
         return [recogniser.judge(album.evidence) for album in library]
 
     def ask(albums: int) -> list[int]:
-        return choose_questions(centres[:albums], doubt[:albums], np.full(albums, 30), centres[:100], 20)
+        return choose_questions(centres[:albums], doubt[:albums], centres[:100], 20)
 
     return [
         timed(f"Graphical model, 140 albums of {PEC_ALBUM} photos, from stored detections", infer),

@@ -118,7 +118,7 @@ def answer_questions(samples: Samples, library: list[EmbeddedAlbum], order: Sequ
             scores.append(np.mean([(v.event or NO_EVENT) in library[i].events for i, v in verdicts.items()]))
         if order is None:
             doubt = np.array([verdict.doubt for verdict in verdicts.values()])
-            asked += [rest[row] for row in choose_questions(centres[rest], doubt, photos[rest], centres[asked], 1)]
+            asked += [rest[row] for row in choose_questions(centres[rest], doubt, centres[asked], 1, photos[rest])]
     return scores
 
 
@@ -164,7 +164,7 @@ def real_library(samples: Samples, library: list[EmbeddedAlbum]) -> None:
         doubt = np.array([recogniser.judge(album.evidence).doubt for album in library])
         doubt[asked] = 0
         left.append(questions_left(doubt))
-        asked += choose_questions(centres, doubt, photos, centres[asked], 1)
+        asked += choose_questions(centres, doubt, centres[asked], 1, photos)
     print(f"\nQuestions left among {len(library)} real albums, after each true answer:", *left)
 
 

@@ -37,13 +37,15 @@ def reason_to_ask(
     return f"It is tagged {name}, but that is only {confidence:.0%} sure."
 
 
-def choose_questions(centres: Floats, doubt: Floats, photos: Floats, answered: Floats, count: int) -> list[int]:
+def choose_questions(
+    centres: Floats, doubt: Floats, answered: Floats, count: int, photos: Floats | None = None
+) -> list[int]:
     """Up to ``count`` rows of ``centres``, largest gain first.
 
     ``centres`` is (albums, dimensions), the mean of each album's unit embeddings, and ``answered`` the same for
     albums that have an answer. This is greedy facility location: each question is the one that clears up the most
     doubt, in albums like it, that no answer or earlier question has covered. An album counts with the logarithm of
-    its number of ``photos``.
+    its number of ``photos``, if those are given.
     """
     rows = _shortlist(doubt, max(_SHORTLIST, count))
     if not len(rows) or count <= 0:
@@ -56,7 +58,7 @@ def choose_questions(centres: Floats, doubt: Floats, photos: Floats, answered: F
     covered = np.zeros(len(rows), dtype=np.float32)
     if len(answered):
         covered = _likeness(albums, unit(answered - common)).max(axis=1)
-    weights = doubt[rows] * np.log1p(photos[rows], dtype=np.float32)
+    weights = doubt[rows] * (1 if photos is None else np.log1p(photos[rows], dtype=np.float32))
     chosen: list[int] = []
     for _ in range(min(count, len(rows))):
         gain = np.sqrt(doubt[rows]) * (np.maximum(likeness - covered, 0) @ weights)

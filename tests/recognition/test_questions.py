@@ -7,33 +7,32 @@ from tests.recognition.spaces import CATALOGUE, DIMENSIONS, showing
 KINDS = np.repeat([0, 1, 2, 3], [12, 6, 3, 30])
 CENTRES = np.concatenate([showing([str(kind)] * 8, int((kind == KINDS).sum())) for kind in range(4)])
 DOUBT = np.where(KINDS == 3, 0.0, 0.8).astype(np.float32)
-PHOTOS = np.full(len(KINDS), 20)
 NOTHING = np.empty((0, DIMENSIONS), np.float32)
 
 
 def test_questions_cover_the_unsure_kinds_of_album_largest_first():
-    assert KINDS[choose_questions(CENTRES, DOUBT, PHOTOS, NOTHING, 3)].tolist() == [0, 1, 2]
+    assert KINDS[choose_questions(CENTRES, DOUBT, NOTHING, 3)].tolist() == [0, 1, 2]
 
 
 def test_questions_avoid_what_is_answered():
-    assert KINDS[choose_questions(CENTRES[1:], DOUBT[1:], PHOTOS[1:], CENTRES[:1], 1)[0] + 1] == 1
+    assert KINDS[choose_questions(CENTRES[1:], DOUBT[1:], CENTRES[:1], 1)[0] + 1] == 1
 
 
 def test_clear_albums_are_never_asked_about():
-    assert sorted(choose_questions(CENTRES, DOUBT, PHOTOS, NOTHING, 100)) == list(range(21))
+    assert sorted(choose_questions(CENTRES, DOUBT, NOTHING, 100)) == list(range(21))
     assert questions_left(DOUBT) == 21
-    assert choose_questions(NOTHING, DOUBT[:0], PHOTOS[:0], NOTHING, 5) == []
-    assert choose_questions(CENTRES[:1], DOUBT[:1], PHOTOS[:1], NOTHING, 5) == [0]
+    assert choose_questions(NOTHING, DOUBT[:0], NOTHING, 5) == []
+    assert choose_questions(CENTRES[:1], DOUBT[:1], NOTHING, 5) == [0]
 
 
 def test_a_large_library_still_gets_varied_questions():
-    chosen = choose_questions(np.tile(CENTRES, (60, 1)), np.tile(DOUBT, 60), np.tile(PHOTOS, 60), NOTHING, 3)
+    chosen = choose_questions(np.tile(CENTRES, (60, 1)), np.tile(DOUBT, 60), NOTHING, 3)
     assert sorted(np.tile(KINDS, 60)[chosen]) == [0, 1, 2]
 
 
 @pytest.mark.parametrize(("photos", "first"), [([5, 200], 1), ([200, 5], 0)])
 def test_of_two_unsure_albums_the_larger_comes_first(photos, first):
-    assert choose_questions(CENTRES[[0, 12]], DOUBT[:2], np.array(photos), NOTHING, 1) == [first]
+    assert choose_questions(CENTRES[[0, 12]], DOUBT[:2], NOTHING, 1, np.array(photos)) == [first]
 
 
 @pytest.mark.parametrize(
