@@ -46,7 +46,7 @@ class Catalogue:
     disabled: tuple[Event, ...] = ()
     """Still recognised, so that their albums go untagged instead of to the next best event."""
     event_parents: tuple[str, ...] = ()
-    """Levels of a keyword tree that hold only events, as `_plain` spells them."""
+    """Levels of a keyword tree that hold only events, as `plain_words` spells them."""
     mixed_parents: tuple[str, ...] = ()
     """Levels that hold events among other things."""
 
@@ -88,14 +88,14 @@ class Catalogue:
 
     def event_called(self, phrase: str) -> str | None:
         """The event meant by a phrase that is known to be an event's, whatever its case, accents and punctuation."""
-        return self._event_by_phrase.get(_plain(phrase))
+        return self.event_by_phrase.get(plain_words(phrase))
 
     def events_named_by(self, keywords: Sequence[str]) -> set[str]:
         """The events that one photo's keywords plainly name. A keyword has "|" between its levels.
 
         Hosts repeat the levels of a keyword as flat keywords. Such a copy means only what it means in its tree.
         """
-        paths = [[level for level in map(_plain, keyword.split("|")) if level] for keyword in keywords]
+        paths = [[level for level in map(plain_words, keyword.split("|")) if level] for keyword in keywords]
         trees = [path for path in paths if len(path) > 1]
         copies = {level for path in trees for level in path}
         flat = [path[0] for path in paths if len(path) == 1 and path[0] not in copies]
@@ -109,7 +109,7 @@ class Catalogue:
             if level in phrases and (level not in self.event_parents or depth == len(levels)):
                 return phrases[level]
             if level in self.event_parents:
-                phrases = self._event_by_phrase
+                phrases = self.event_by_phrase
             elif level in self.mixed_parents or (phrases and not level.replace(" ", "").isdigit()):
                 # Any level but a date can change what the next one means, as in Events|Guests|Noel.
                 phrases = self._event_by_unambiguous_phrase
@@ -117,27 +117,27 @@ class Catalogue:
 
     def mentioned_in(self, text: str, *, plainly: bool = False) -> set[str]:
         """The events named anywhere in a text, such as "Hochzeit Anna und Ben"; ``plainly``, by no ambiguous word."""
-        plain = _plain(text)
+        plain = plain_words(text)
         padded = f" {plain} "
-        found = [phrase for phrase in self._event_by_phrase if phrase in plain]
+        found = [phrase for phrase in self.event_by_phrase if phrase in plain]
         found = [phrase for phrase in found if f" {phrase} " in padded or _UNSPACED_SCRIPT.search(phrase)]
         # "birthday party" names a birthday, and not a party as well.
         longest = [phrase for phrase in found if not any(phrase != other and phrase in other for other in found)]
         unambiguous = self._event_by_unambiguous_phrase
-        return {self._event_by_phrase[phrase] for phrase in longest if not plainly or phrase in unambiguous}
+        return {self.event_by_phrase[phrase] for phrase in longest if not plainly or phrase in unambiguous}
 
     @cached_property
-    def _event_by_phrase(self) -> dict[str, str]:
+    def event_by_phrase(self) -> dict[str, str]:
         # Later entries win, so an id or a name beats another event's synonym.
         phrases = [(word, event.id) for event in self.events for word in event.words + event.ambiguous]
         phrases += [(phrase, event.id) for event in self.events for phrase in (event.id, event.name)]
-        return {plain: event for phrase, event in phrases if (plain := _plain(phrase))}
+        return {plain: event for phrase, event in phrases if (plain := plain_words(phrase))}
 
     @cached_property
     def _event_by_unambiguous_phrase(self) -> dict[str, str]:
         # In pairs, because an own event may take a word that is ambiguous for a built-in one as its name.
-        ambiguous = {(_plain(word), event.id) for event in self.events for word in event.ambiguous}
-        return dict(self._event_by_phrase.items() - ambiguous)
+        ambiguous = {(plain_words(word), event.id) for event in self.events for word in event.ambiguous}
+        return dict(self.event_by_phrase.items() - ambiguous)
 
 
 @cache
@@ -148,12 +148,16 @@ def load_catalogue() -> Catalogue:
     for event_id, fields in data["events"].items():
         lists = {key: tuple(value) for key, value in fields.items() if isinstance(value, list)}
         events.append(Event(event_id, **(fields | lists)))
-    parents = {key: tuple(map(_plain, data[key])) for key in ("event_parents", "mixed_parents")}
+    parents = {key: tuple(map(plain_words, data[key])) for key in ("event_parents", "mixed_parents")}
     return Catalogue(tuple(events), tuple(data["everyday"]), tuple(data["neutral"]), disabled=(), **parents)
 
 
+_BARE_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
+"""Unicode does not take these apart, but people type Tromso and Lodz."""
+
+
 @lru_cache(maxsize=4096)  # a library repeats the same keywords on thousands of photos
-def _plain(text: str) -> str:
+def plain_words(text: str) -> str:
     """Lower-case words without Latin accents or apostrophes, one space apart."""
-    bare = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text.casefold()))
+    bare = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text.casefold())).translate(_BARE_LETTERS)
     return " ".join("".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in bare).split())

@@ -127,6 +127,12 @@ class Recogniser:
         distrust = analysis.match.distrust if analysis.match else 0
         return max(self._decider.doubt(analysis.probabilities), min(2 * distrust, 1))
 
+    def relevance(self, evidence: Evidence, event: str | None) -> Floats:
+        """For each photo, a number that is higher the more it speaks for the event, or else for the likeliest one."""
+        analysis = self._analyse(evidence)
+        column = self._catalogue.columns.get(event or "", int(analysis.probabilities.argmax()))
+        return -np.argsort(self._telling(analysis, column)).astype(np.float32)
+
     def _telling(self, analysis: _Analysis, column: int) -> NDArray[np.intp]:
         """The rows, from the one that speaks most for a class."""
         if self._models.scorer.knows(column):

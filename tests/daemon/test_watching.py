@@ -7,6 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from eventrec.mounts import mount_table
 from eventrec.photos.walk import Exclusions
 from eventrec.uris import path_of, uri_of
 from eventrec.v1 import eventrec_pb2 as pb
@@ -26,7 +27,6 @@ from tests.driving import (
 )
 from tests.pictures import make_album, make_photo
 
-pytestmark = pytest.mark.model
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs inotify")
 
 
@@ -219,7 +219,8 @@ def test_network_mounts_are_recognised_above_and_below_the_root(tmp_path):
         "/dev/a / ext4 rw 0 0\n//nas/p /mnt/My\\040NAS cifs rw 0 0\n/dev/b /mnt/My\\040NAS/disk ext4 rw 0 0\n"
     )
     kinds = [
-        hints.silent_filesystem(root, mounts) for root in ("/mnt/My NAS/2022", "/mnt", "/mnt/My NAS/disk", "/home")
+        hints.silent_filesystem(root, mount_table(mounts))
+        for root in ("/mnt/My NAS/2022", "/mnt", "/mnt/My NAS/disk", "/home")
     ]
     assert kinds == ["cifs", "cifs", None, None]
 
@@ -242,3 +243,17 @@ def test_after_lost_events_the_root_is_polled(library, client, home, tmp_path):
     wait_until_idle(client)
     make_album(tmp_path / "outside")
     wait_for(lambda: len(tags_in(tmp_path / "outside")) == 6)
+
+
+def test_only_work_that_nobody_waits_for_has_a_low_priority(client, tmp_path):
+    def niceness():
+        worker = psutil.Process(client.status().worker_pid)
+        return {process.nice() for process in (worker, *worker.children())}
+
+    make_album(tmp_path / "watched")
+    make_album(tmp_path / "asked for", seed=2)
+    run("watch", tmp_path / "watched")
+    wait_until_idle(client)
+    assert niceness() == {19}
+    client.tag([tmp_path / "asked for"])
+    assert niceness() == {psutil.Process().nice()}

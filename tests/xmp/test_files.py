@@ -17,8 +17,7 @@ import pytest
 
 from eventrec.errors import SidecarError
 from eventrec.xmp import atomic
-from eventrec.xmp.naming import protect
-from eventrec.xmp.sidecar import read_tags, set_tag
+from eventrec.xmp.naming import NAMINGS, plan_sidecars, refresh
 from tests.xmp.samples import (
     SKIING,
     WEDDING,
@@ -28,6 +27,8 @@ from tests.xmp.samples import (
     photo,
     plans,
     properties,
+    read_tags,
+    set_tag,
     tag_folder,
 )
 
@@ -51,6 +52,10 @@ def file_system(request, monkeypatch):
         monkeypatch.setattr(atomic, "_open_nameless", lambda *_: None)
         monkeypatch.setattr(atomic, "_exchange", lambda *_: False)
         monkeypatch.setattr(os, "link", refuse)
+
+
+def disk_full(_):
+    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 @contextmanager
@@ -94,7 +99,7 @@ def interrupted(step, action):
         (b'<!DOCTYPE x [<!ENTITY e "Anna">]>' + THEIRS.replace(b"Anna", b"&e;"), "DOCTYPE"),
         (b'<!DOCTYPE x [<!ENTITY e SYSTEM "a.jpg">]>' + THEIRS.replace(b"Anna", b"&e;"), "DOCTYPE"),
         (packet('<dc:subject rdf:nodeID="list"/>'), "form of RDF"),
-        (packet(attributes='xmlns:e="urn:eventrec:xmp/" e:Version="2"'), "Upgrade eventrec"),
+        (packet(attributes='xmlns:e="urn:eventrec:xmp/" e:Version="3"'), "Upgrade eventrec"),
         (packet(attributes='xmlns:e="urn:eventrec:xmp/" e:Tag="a|b" e:Undo="[1]"'), "damaged"),
     ],
 )
@@ -107,7 +112,7 @@ def test_an_unusable_sidecar_is_left_and_reported_after_the_others_are_done(side
     with pytest.raises(SidecarError, match=cause):
         read_tags(str(sidecar))
     assert sidecar.read_bytes() == data
-    assert read_tags(str(other)).ours == WEDDING.path
+    assert read_tags(str(other)).ours == WEDDING
 
 
 @pytest.mark.parametrize(
@@ -156,9 +161,6 @@ def test_a_write_that_is_cut_short_leaves_everything_as_it_was(sidecar, file_sys
 
 
 def test_the_old_version_stays_until_the_new_one_is_on_the_disk(sidecar, file_system, monkeypatch):
-    def disk_full(_):
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-
     sidecar.write_bytes(THEIRS)
     before = contents(sidecar.parent)
     monkeypatch.setattr(os, "fsync", disk_full)
@@ -176,7 +178,7 @@ def test_links_owner_and_permissions_are_kept_and_the_time_advances(sidecar, tmp
     os.chown(target, owner, -1)
     sidecar.symlink_to(target)
     tag_folder(sidecar.parent, WEDDING)
-    assert sidecar.is_symlink() and read_tags(str(target)).ours == WEDDING.path
+    assert sidecar.is_symlink() and read_tags(str(target)).ours == WEDDING
     assert (target.stat().st_mode & 0o777, target.stat().st_uid) == (0o640, owner)
     assert target.stat().st_mtime > 1e9
     tag_folder(sidecar.parent, None)
@@ -196,17 +198,16 @@ def test_a_sidecar_that_appeared_after_planning_is_edited(sidecar, newcomer):
     before = contents(sidecar.parent)
     assert set_tag(path, plan, WEDDING)
     assert contents(sidecar.parent).keys() == before.keys()
-    assert read_tags(str(sidecar.with_name(newcomer))) == (WEDDING.path, False, ("Anna",))
+    assert read_tags(str(sidecar.with_name(newcomer))) == (WEDDING, False, ("Anna",))
     assert set_tag(path, plan, None)
     assert contents(sidecar.parent) == before
 
 
-def test_a_sidecar_that_vanished_after_planning_is_created_unless_darktable_holds_edits(sidecar):
+def test_a_sidecar_that_vanished_after_planning_is_created(sidecar):
     sidecar.write_bytes(THEIRS)
     plan, path = plans(sidecar.parent)["a.jpg"], str(sidecar.with_suffix(""))
     sidecar.unlink()
     assert not set_tag(path, plan, None)
-    assert not set_tag(path, protect(plan), WEDDING)
     assert set_tag(path, plan, WEDDING) and sidecar.exists()
 
 
@@ -256,7 +257,7 @@ def test_a_host_that_has_the_sidecar_open_is_waited_for(sidecar, written, monkey
         host.write(saved[:written])
         monkeypatch.setattr("time.sleep", lambda _: (host.write(saved[written:]), host.close()))
         tag_folder(sidecar.parent, WEDDING)
-    assert read_tags(str(sidecar)).ours == WEDDING.path
+    assert read_tags(str(sidecar)).ours == WEDDING
     assert sidecar.read_bytes().endswith(b"<!-- finished -->")
 
 
@@ -291,3 +292,27 @@ def test_several_processes_may_work_on_one_sidecar(sidecar):
         for tag in (WEDDING, None):
             assert sum(pool.map(partial(set_tag, path, plan), [tag] * 40)) == 1
     assert contents(sidecar.parent) == before
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs two users")
+def test_another_users_sidecar_stays_theirs_also_on_a_full_disk(sidecar):
+    sidecar.write_bytes(THEIRS)
+    with as_ordinary_user(sidecar.parent):
+        os.seteuid(0)
+        os.chown(sidecar, 1234, os.getegid())
+        sidecar.chmod(0o664)
+        os.seteuid(65534)
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(SidecarError, match="no space"):
+            patch.setattr(os, "fsync", disk_full)
+            tag_folder(sidecar.parent, WEDDING)
+        assert sidecar.read_bytes() == THEIRS
+        tag_folder(sidecar.parent, WEDDING)
+        assert read_tags(str(sidecar)).ours == WEDDING
+        tag_folder(sidecar.parent, None)
+    assert (sidecar.stat().st_uid, sidecar.stat().st_mode & 0o777, sidecar.read_bytes()) == (1234, 0o664, THEIRS)
+
+
+@pytest.mark.parametrize("name", ["002.XMP", "002.jpg.xmp", "002.JPG.XMP"])
+def test_a_name_keeps_its_letter_case_on_a_disk_that_ignores_case(name):
+    plan = plan_sidecars(["002.JPG"], [name], NAMINGS[0])["002.JPG"]
+    assert refresh("002.JPG", plan, lambda asked: asked.lower() == name.lower()).existing == (name,)

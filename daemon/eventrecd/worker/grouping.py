@@ -1,209 +1,260 @@
-"""Photos → albums, for the scopes in which something has changed."""
+"""Files → albums, for the scopes in which something has changed."""
 
+import math
 import os
-import sqlite3
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import groupby
 
-import numpy as np
-
-from eventrec.albums.corrections import apply_corrections
+from eventrec.albums.corrections import apply_corrections, apply_moves, cuts_of_trip
 from eventrec.albums.extent import extent_of
-from eventrec.albums.grouping import find_albums
+from eventrec.albums.grouping import LARGE_ROLL, find_albums
+from eventrec.albums.homes import Homes
 from eventrec.albums.identity import inherit_ids
 from eventrec.albums.scope import scope_of, telling_name
 from eventrec.albums.timeline import Group, Shot
-from eventrec.arrays import Floats, unit
-from eventrec.photos.capture import Capture
+from eventrec.albums.trips import AlbumSummary, summarise
+from eventrec.albums.window import Period, find_albums_in_window, window_around
+from eventrec.photos.neighbours import settle_dates
 from eventrec.photos.shots import group_shots
 from eventrec.uris import readable, uri_of
-from eventrecd.store.index import Index, digest
-from eventrecd.store.times import as_text
-from eventrecd.worker.corrections import Correction, corrections_in_force, scopes_linked_to
-from eventrecd.worker.embedding import embed_files, from_blobs
-from eventrecd.worker.workshop import Workshop
+from eventrecd.digests import digest
+from eventrecd.intent.answers import MOVE, TRIP_SPLIT
+from eventrecd.store.albums import AlbumRow, time_as_seconds, time_as_text
+from eventrecd.store.files import FileRow
+from eventrecd.store.index import Index
+from eventrecd.worker.content import ShotContent
+from eventrecd.worker.corrections import Correction, scopes_linked_to
+from eventrecd.worker.embedding import Embedder
+from eventrecd.worker.homes import KnownHomes
+from eventrecd.worker.models import Models
+from eventrecd.worker.tracker import Tracker
 
-Files = list[sqlite3.Row]
-"""The files of one shot, the one that stands for it first."""
+SHARE_THAT_FILLS_A_FOLDER = 0.8
 
 
-def regroup(shop: Workshop) -> set[str]:
-    """Returns the ids of the albums whose files have changed."""
-    index, touched = shop.index, set[str]()
-    corrections = corrections_in_force(shop)
-    if scopes := index.column("SELECT DISTINCT scope FROM folders WHERE regroup ORDER BY scope"):
-        shop.begin("Finding albums", len(scopes))
-        done: set[bytes] = set()
+@dataclass
+class _Grouping:
+    files: list[list[FileRow]] = field(default_factory=list)
+    """Those of each shot, the one that stands for it first."""
+    shots: list[Shot] = field(default_factory=list)
+    groups: list[Group] = field(default_factory=list)
+    period: Period | None = None
+    """Where only part of a large roll was grouped, the times at which the groups start."""
+    apart: dict[int, int] = field(default_factory=dict)
+    """The shots that the user has moved to no album, each with the order of that move."""
+
+
+class Grouper:
+    def __init__(self, index: Index, embedder: Embedder, models: Models, tracker: Tracker, homes: KnownHomes) -> None:
+        self._index, self._embedder, self._models = index, embedder, models
+        self._tracker, self._homes = tracker, homes
+        self._failed: set[int] = set()
+
+    def regroup(self, corrections: Sequence[Correction]) -> set[str]:
+        """Returns the ids of the albums whose files have changed."""
+        touched: set[str] = set()
+        if scopes := self._index.folders.changed_scopes():
+            self._tracker.begin("Finding albums", len(scopes))
+            done: set[str] = set()
+            for scope in scopes:
+                if scope not in done:
+                    linked = scopes_linked_to(scope, corrections)
+                    touched |= self._regroup(sorted(linked), [each for each in corrections if each.scopes & linked])
+                    done |= linked
+                self._tracker.advance()
+        with self._index.transaction():
+            self._index.albums.remove_empty()
+        return touched
+
+    def _regroup(self, scopes: list[str], corrections: Sequence[Correction]) -> set[str]:
+        index = self._index
+        folders = {key: order for scope in scopes for key, order in index.folders.in_scope(scope).items()}
+        homes = self._homes.of(previewed=index.files.is_only_previewed(folders))
+        found = self._find_in_window(scopes[0], homes, corrections) if len(scopes) == 1 else None
+        found = found or self._find(scopes, homes)
+        _correct(found, corrections)
+        ids = inherit_ids([group.members for group in found.groups], self._former_ids(found, list(folders)))
+        photos = math.inf if found.period else sum(not shot.video for shot in found.shots)
+        albums = [self._changed_album(found, *each, photos) for each in zip(ids, found.groups, strict=True)]
+        changed = [(album, group) for album, group in zip(albums, found.groups, strict=True) if album]
+        summaries = summarise(found.shots, [group for _, group in changed], self._content(found), homes)
+        with index.transaction():
+            previewed = max(folders.values(), default=0)
+            touched = {
+                self._store(found, *each, stops, previewed) for each, stops in zip(changed, summaries, strict=True)
+            }
+            self._release_lone_videos(found)
+            for folder_id in folders:
+                index.files.ungroup_unusable(folder_id)
+                index.folders.note_grouping(folder_id)
+            # Looking at a photo can show it to be unreadable, and then it must be grouped without that one.
+            for file in filter(None, map(index.files.get, self._failed)):
+                if file.problem:
+                    index.folders.note_change(file.folder_id)
+            self._failed.clear()
+        return touched
+
+    def _find(self, scopes: list[str], homes: Homes) -> _Grouping:
+        whole = _Grouping()
         for scope in scopes:
-            if scope not in done:
-                linked = scopes_linked_to(scope, corrections)
-                touched |= _regroup(shop, linked, [each for each in corrections if each.scopes & linked])
-                done |= linked
-            shop.advance()
-    _remove_empty_albums(index)
-    return touched
+            part = _shots_of(self._index.files.usable_in_scope(scope))
+            groups = find_albums(scope, part.shots, self._content(part), homes) if part.shots else []
+            first = len(whole.shots)
+            whole.groups += [group._replace(members=[first + member for member in group.members]) for group in groups]
+            whole.files += part.files
+            whole.shots += part.shots
+        return whole
 
+    def _find_in_window(self, scope: str, homes: Homes, corrections: Sequence[Correction]) -> _Grouping | None:
+        """In a large roll, only the months around the change. None where only the whole roll can tell."""
+        firsts, lasts = zip(*self._index.folders.changed_periods(scope).values(), strict=True)
+        if not math.isfinite(max(lasts) - min(firsts)):
+            return None
+        shots, redated = self._index.files.count_in_scope(scope)
+        if shots <= LARGE_ROLL or redated:
+            return None
+        window = window_around(min(firsts), max(lasts))
+        found = _shots_of(self._index.files.usable_in_period(scope, *window.read))
+        if any(shot.capture.taken != files[0].taken for shot, files in zip(found.shots, found.files, strict=True)):
+            return None
+        if (groups := find_albums_in_window(window, found.shots, self._content(found), homes)) is None:
+            return None
+        inside = {file.id for group in groups for member in group.members for file in found.files[member]}
+        if any(0 < len(inside.intersection(each.file_ids)) < len(each.file_ids) for each in corrections):
+            return None
+        found.groups, found.period = groups, window.replaced
+        return found
 
-def _regroup(shop: Workshop, scopes: set[bytes], corrections: Sequence[Correction]) -> set[str]:
-    index = shop.index
-    files: list[Files] = []
-    shots: list[Shot] = []
-    groups: list[Group] = []
-    for scope in sorted(scopes):
-        scope_files, scope_shots = _shots_in(index, scope)
-        found = _find(shop, scope, scope_files, scope_shots)
-        groups += [Group([len(shots) + member for member in members], stray) for members, stray in found]
-        files += scope_files
-        shots += scope_shots
-    if corrections:
-        shot_of = {file["id"]: number for number, shot in enumerate(files) for file in shot}
-        for correction in corrections:  # one by one, so that a later answer outweighs an earlier one
-            first, *others = (shot_of.get(file_id, -1) for file_id in correction.file_ids)
-            groups = apply_corrections(groups, shots, [] if others else [first], [(first, other) for other in others])
-    with index.transaction():
-        folders = [row for scope in scopes for row in index.column("SELECT id FROM folders WHERE scope = ?", scope)]
-        ids = inherit_ids([group.members for group in groups], _former_ids(index, files, folders))
-        touched = {_store(index, album_id, group, files, shots) for album_id, group in zip(ids, groups, strict=True)}
-        grouped = {member for group in groups for member in group.members}
-        _release(index, (file for number, shot in enumerate(files) if number not in grouped for file in shot), folders)
-    return {album_id for album_id in touched if album_id}
+    def _content(self, found: _Grouping) -> ShotContent:
+        return ShotContent([files[0] for files in found.files], self._embedder, self._models, self._failed)
 
+    def _former_ids(self, found: _Grouping, folder_ids: list[int]) -> list[str | None]:
+        """Each shot's former album, unless that album lives on in other folders."""
+        former = [next(filter(None, (file.album_id for file in shot)), None) for shot in found.files]
+        elsewhere = {each for each in set(former) if each and self._index.albums.reaches_beyond(each, folder_ids)}
+        return [None if album_id in elsewhere else album_id for album_id in former]
 
-def _shots_in(index: Index, scope: bytes) -> tuple[list[Files], list[Shot]]:
-    rows = index.execute(
-        f"SELECT {', '.join(Capture._fields)}, files.id, folder_id, path, name, size, mtime_ns, video, fingerprint, "
-        "album_id, position, is_primary FROM folders CROSS JOIN files ON folder_id = folders.id "
-        "WHERE scope = ? AND files.problem IS NULL ORDER BY path, name",
-        [scope],
-    )
-    files, shots = [], []
-    for path, in_folder in groupby(rows, lambda row: row["path"]):
-        folder, folder_rows = os.fsdecode(path), list(in_folder)
-        named = [(os.fsdecode(row["name"]), Capture(*row[: len(Capture._fields)])) for row in folder_rows]
-        for members in group_shots(named):
-            files.append([folder_rows[member] for member in members])
-            shots.append(Shot(folder, *named[members[0]], bool(files[-1][0]["video"])))
-    return files, shots
+    def _changed_album(
+        self, found: _Grouping, album_id: str | None, group: Group, all_photos: float
+    ) -> AlbumRow | None:
+        """None if it is as it was, or has only videos. A new one has no id yet."""
+        photos = [found.shots[member] for member in group.members if not found.shots[member].video]
+        fills_folder = len(photos) >= SHARE_THAT_FILLS_A_FOLDER * all_photos
+        apart = min(found.apart.get(member, 0) for member in group.members) if group.stray else 0
+        files = [(file.id, file.fingerprint) for member in group.members for file in found.files[member]]
+        state = digest(group[1:], fills_folder, apart, files, [photo.capture for photo in photos])
+        old = self._index.albums.get(album_id) or AlbumRow("")
+        if not photos or old.members == state:
+            return None
+        extent = extent_of([photo.capture for photo in photos])
+        folders = sorted({found.shots[member].folder for member in group.members})
+        return old._replace(
+            members=state,
+            folder_uris="\n".join(map(uri_of, folders)),
+            folder_name=readable(_name_of(folders)),
+            photos=len(photos),
+            stray=group.stray,
+            mixed=group.mixed,
+            fills_folder=fills_folder,
+            apart=apart,
+            start=time_as_text(extent.start),
+            end=time_as_text(extent.end),
+            latitude=extent.latitude,
+            distance_km=extent.distance_km,
+            whereabouts=None,
+            touched=time.time(),
+            judged=None,
+            # The former verdict deserves no loyalty once the album has doubled or halved.
+            judged_by=old.judged_by if old.photos / 2 < len(photos) < old.photos * 2 else None,
+            analysed=min(old.analysed, len(photos)),
+            cover_id=None,
+            has_best_cover=False,
+            keywords_read=False,
+            reconciled=None,
+        )
 
-
-def _find(shop: Workshop, scope: bytes, files: list[Files], shots: list[Shot]) -> list[Group]:
-    def look(members: Sequence[int]) -> Floats:
-        wanted = [files[member][0] for member in members]
-        vectors = embed_files(shop, wanted)
-        if not vectors:
-            return np.zeros((len(wanted), 1), np.float32)
-        blank = bytes(len(next(iter(vectors.values()))))
-        return unit(from_blobs([vectors.get(file["fingerprint"], blank) for file in wanted]))
-
-    # Looking at a photo can show it to be unreadable, and then it must not be grouped.
-    problems = "SELECT count(files.problem) FROM folders CROSS JOIN files ON folder_id = folders.id WHERE scope = ?"
-    known_problems = shop.index.value(problems, scope)
-    groups = find_albums(os.fsdecode(scope), shots, look) if shots else []
-    if shop.index.value(problems, scope) != known_problems:
-        files[:], shots[:] = _shots_in(shop.index, scope)
-        return _find(shop, scope, files, shots)
-    return groups
-
-
-def _former_ids(index: Index, files: list[Files], folders: list[int]) -> list[str | None]:
-    """Each shot's former album, unless that album lives on in other folders."""
-    former = [next(filter(None, (file["album_id"] for file in shot)), None) for shot in files]
-    here = set(folders)
-    elsewhere = {
-        album_id
-        for album_id in set(former) - {None}
-        for folder_id in index.column("SELECT folder_id FROM album_folders WHERE album_id = ?", album_id)
-        if folder_id not in here
-        and index.row("SELECT 1 FROM files WHERE album_id = ? AND +folder_id = ?", album_id, folder_id)
-    }
-    return [None if album_id in elsewhere else album_id for album_id in former]
-
-
-def _store(index: Index, album_id: str | None, group: Group, files: list[Files], shots: list[Shot]) -> str | None:
-    """Returns the album's id if it is new or has changed."""
-    members = [
-        (file, position, rank == 0 and not file["video"])
-        for position, member in enumerate(group.members)
-        for rank, file in enumerate(files[member])
-    ]
-    photos = [shots[member] for member in group.members if not shots[member].video]
-    if not photos:
-        index.executemany("UPDATE files SET album_id = NULL WHERE id = ?", [[file["id"]] for file, _, _ in members])
-        return None
-    state = digest(group.stray, [(file["id"], file["fingerprint"], file[:4], primary) for file, _, primary in members])
-    known = index.row("SELECT members, photos FROM albums WHERE id = ?", album_id)
-    if known and known["members"] == state:
-        return None
-    album_id = album_id or _new_id(index, photos[0])
-    extent = extent_of([photo.capture for photo in photos])
-    folders = sorted({shots[member].folder for member in group.members})
-    columns = {
-        "members": state,
-        "folder_uris": "\n".join(map(uri_of, folders)),
-        "folder_name": readable(_name_of(folders)),
-        "photos": len(photos),
-        "stray": group.stray,
-        "start": as_text(extent.start),
-        "end": as_text(extent.end),
-        "sort_key": f"{as_text(extent.start)}/{album_id}",
-        "latitude": extent.latitude,
-        "distance_km": extent.distance_km,
-        "touched": time.time(),
-        "revision": index.next_revision(),
-    }
-    if known:
-        index.update("albums", album_id, **columns, judged=None, unwritten=1, keywords_read=0, cover_id=None)
-        index.execute("UPDATE albums SET analysed = min(analysed, photos) WHERE id = ?", [album_id])
-        if not known["photos"] / 2 < len(photos) < known["photos"] * 2:  # its former verdict deserves no loyalty
-            index.update("albums", album_id, judged_by=None)
-    else:
-        index.insert("albums", id=album_id, **columns)
-    index.executemany(
-        "UPDATE files SET album_id = ?, position = ?, is_primary = ? WHERE id = ?",
-        [
-            (album_id, position, primary, file["id"])
+    def _store(self, found: _Grouping, album: AlbumRow, group: Group, stops: AlbumSummary, previewed: int) -> str:
+        index, known = self._index, self._index.albums.get(album.id)
+        members = [
+            (file, position, rank == 0 and not file.video)
+            for position, member in enumerate(group.members)
+            for rank, file in enumerate(found.files[member])
+        ]
+        album_id = album.id or self._new_id(next(file for file, _, primary in members if primary))
+        album = album._replace(
+            id=album_id,
+            sort_key=f"{album.start}/{album_id}",
+            previewed=max(previewed, album.previewed, min(file.previewed for file, _, _ in members)),
+            revision=index.albums.next_revision(),
+        )
+        if known:
+            index.albums.save(known, album)
+        else:
+            index.albums.add(album)
+        index.files.place(
+            (album_id, position, primary, file.id)
             for file, position, primary in members
-            if (file["album_id"], file["position"], file["is_primary"]) != (album_id, position, primary)
-        ],
-    )
-    index.execute("DELETE FROM album_folders WHERE album_id = ?", [album_id])
-    index.executemany(
-        "INSERT INTO album_folders VALUES (?, ?)", {(file["folder_id"], album_id) for file, _, _ in members}
-    )
-    return album_id
+            if (file.album_id, file.position, file.is_primary) != (album_id, position, primary)
+        )
+        for member in group.members:
+            file, taken = found.files[member][0], found.shots[member].capture.taken
+            if (redated := None if taken == file.taken else taken) != file.redated:
+                index.files.save(file, file._replace(redated=redated))
+        index.albums.set_folders(album_id, (file.folder_id for file, _, _ in members))
+        index.trips.set_summary(album_id, [] if album.apart else stops)
+        return album_id
+
+    def _new_id(self, first: FileRow) -> str:
+        """Made from the first photo's path, so that a rebuilt index gives most albums their former ids."""
+        album_id = digest(first.folder, first.name).hex()[:12]
+        while self._index.albums.get(album_id):
+            album_id = digest(album_id).hex()[:12]
+        return album_id
+
+    def _release_lone_videos(self, found: _Grouping) -> None:
+        with_photos = (group for group in found.groups if not all(found.shots[each].video for each in group.members))
+        grouped = {member for group in with_photos for member in group.members}
+        for number, (shot, files) in enumerate(zip(found.shots, found.files, strict=True)):
+            if number not in grouped and shot.video and self._was_regrouped(files[0], found.period):
+                self._index.files.place((None, None, False, file.id) for file in files)
+
+    def _was_regrouped(self, file: FileRow, period: Period | None) -> bool:
+        album = self._index.albums.get(file.album_id)
+        return bool(album and (period is None or period.holds(time_as_seconds(album.start))))
+
+
+def _shots_of(rows: list[FileRow]) -> _Grouping:
+    found = _Grouping()
+    for folder, in_folder in groupby(rows, lambda file: file.folder):
+        files = list(in_folder)
+        captures = settle_dates([(file.name, file.capture) for file in files])
+        named = [(file.name, capture) for file, capture in zip(files, captures, strict=True)]
+        for members in group_shots(named):
+            found.files.append([files[member] for member in members])
+            found.shots.append(Shot(folder, *named[members[0]], bool(files[members[0]].video)))
+    return found
+
+
+def _correct(found: _Grouping, corrections: Sequence[Correction]) -> None:
+    """From old to new, so that a later one outweighs an earlier one."""
+    shot_of = {file.id: number for number, files in enumerate(found.files) for file in files} if corrections else {}
+    for kind, run in groupby(corrections, lambda each: each.kind if each.kind in (MOVE, TRIP_SPLIT) else None):
+        if kind != MOVE:
+            anchors = [tuple(shot_of.get(file_id, -1) for file_id in each.file_ids) for each in run]
+            if kind == TRIP_SPLIT:
+                firsts = (first for first, *_ in anchors if first >= 0)
+                anchors = [(cut,) for first in firsts for cut in cuts_of_trip(found.groups, found.shots, first)]
+            found.groups = apply_corrections(found.groups, found.shots, anchors)
+            continue
+        moves = []
+        for each in run:
+            moved = [shot_of[file_id] for file_id in each.file_ids if file_id in shot_of and file_id != each.target]
+            moves.append((moved, None if each.target is None else shot_of.get(each.target, -1)))
+            found.apart |= dict.fromkeys(moved, 0 if each.target else each.order)
+        found.groups = apply_moves(found.groups, found.shots, moves)
 
 
 def _name_of(folders: list[str]) -> str:
     return telling_name(scope_of(os.path.commonpath(folders))) if len({*map(scope_of, folders)}) == 1 else ""
-
-
-def _new_id(index: Index, first: Shot) -> str:
-    """Made from the first photo's path, so that a rebuilt index gives most albums their former ids."""
-    album_id = digest(first.folder, first.name).hex()[:12]
-    while index.row("SELECT 1 FROM albums WHERE id = ?", album_id):
-        album_id = digest(album_id).hex()[:12]
-    return album_id
-
-
-def _release(index: Index, ungrouped: Iterable[sqlite3.Row], folders: list[int]) -> None:
-    """Take unreadable files and lone videos out of their albums, and mark the folders as done."""
-    clear = "UPDATE files SET album_id = NULL, is_primary = 0 WHERE"
-    index.executemany(f"{clear} id = ?", [[file["id"]] for file in ungrouped if file["album_id"]])
-    for folder_id in folders:
-        index.execute(f"{clear} folder_id = ? AND problem IS NOT NULL", [folder_id])
-        index.execute(
-            "DELETE FROM folders WHERE id = ?1 AND problem IS NULL "
-            "AND NOT EXISTS (SELECT 1 FROM files WHERE folder_id = ?1)",
-            [folder_id],
-        )
-        index.execute("UPDATE folders SET regroup = 0 WHERE id = ? AND regroup", [folder_id])
-
-
-def _remove_empty_albums(index: Index) -> None:
-    with index.transaction():
-        for album_id in index.column(
-            "SELECT id FROM albums WHERE NOT EXISTS (SELECT 1 FROM files WHERE album_id = albums.id)"
-        ):
-            index.execute("DELETE FROM albums WHERE id = ?", [album_id])
-            index.insert("removed_albums", revision=index.next_revision(), id=album_id)

@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from eventrec.progress import Report
-from eventrec.recognition.catalogue import Catalogue
+from eventrec.recognition.catalogue import Catalogue, load_catalogue
 from eventrec.recognition.evidence import LabelledAlbum
 from eventrec.recognition.recogniser import Recogniser
 from eventrec.settings import Settings
@@ -24,6 +25,8 @@ class Models:
 
     def __init__(self, settings: Settings, report: Report) -> None:
         self._settings, self._report = settings, report
+        self.backbone_key = settings.chosen_backbone.key
+        self.key = self.backbone_key, settings.threshold
         self._lock = threading.RLock()
         self._network: Network | None = None
         self._fitted: dict[str, _Fitted] = {}
@@ -48,14 +51,19 @@ class Models:
             threading.Thread(target=self.network.load, daemon=True).start()
 
     def recogniser(
-        self, method: str, catalogue: Catalogue, key: str, lessons: Callable[[], Sequence[LabelledAlbum]]
+        self, method: str, catalogue: Catalogue, key: str, training_set: Callable[[], Sequence[LabelledAlbum]]
     ) -> Recogniser:
         """Fitted anew when `key` has changed."""
         with self._lock:
             if method not in self._fitted or self._fitted[method].key != key:
-                recogniser = Recogniser(catalogue, self.network.space, method, self._settings.threshold, lessons())
+                space, threshold = self.network.space, self._settings.threshold
+                recogniser = Recogniser(catalogue, space, method, threshold, training_set())
                 self._fitted[method] = _Fitted(key, catalogue, recogniser)
             return self._fitted[method].recogniser
+
+    @cached_property
+    def untaught_recogniser(self) -> Recogniser:
+        return Recogniser(load_catalogue(), self.network.space)
 
     def recent_recogniser(self, method: str, catalogue: Catalogue) -> Recogniser | None:
         """One that may lack the last few answers, for a user who should not wait for the fitting."""

@@ -1,6 +1,7 @@
-"""Ranks photos and albums by how well they match a sentence."""
+"""Serves the search with the index's albums, trips and embeddings."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,18 +9,25 @@ from numpy.typing import NDArray
 
 from eventrec.arrays import Floats
 from eventrec.errors import EventrecError
+from eventrec.naming.languages import TRIP
+from eventrec.search.known import KnownFacts, Searchable
+from eventrec.search.ranking import search
+from eventrec.search.seen import PhotoEmbeddings, ScoredPhoto
+from eventrec.uris import path_of, readable
 from eventrec.vision.space import TextSpace
-from eventrecd.jobs import Found, Match, Search
-from eventrecd.store.index import file_path
+from eventrecd.intent.snapshot import Intent
+from eventrecd.jobs import Match, Matches, Search
+from eventrecd.occasions import title_of, whereabouts_from
+from eventrecd.store.albums import AlbumFilter, AlbumRow, time_as_seconds
+from eventrecd.store.index import Index
+from eventrecd.store.trips import TripRow
 from eventrecd.worker.embedding import from_blobs
-from eventrecd.worker.workshop import Workshop
+from eventrecd.worker.models import Models
 
-ROWS_A_BLOCK = 2048
+ROWS_PER_BLOCK = 2048
 KEPT_BLOCKS = 64
 """100 MB, or 131,000 photos. Those beyond are read from the index for each search."""
-PHOTOS_AN_ALBUM = 3
-"""An album scores the mean of its best photos, so that one lucky match does not carry it."""
-CANDIDATES_A_RESULT = 50
+LEAST_CANDIDATES, CANDIDATES_PER_RESULT, MOST_CANDIDATES = 500, 30, 10_000
 
 
 class _Block(NamedTuple):
@@ -37,53 +45,85 @@ class _Block(NamedTuple):
 
 
 class Searcher:
+    """Keeps what it has read from one search to the next."""
+
     def __init__(self) -> None:
         self._kept: list[_Block] = []
+        self._facts, self._facts_key = KnownFacts(()), ""
 
-    def search(self, shop: Workshop, job: Search) -> Found:
-        space = shop.models.network.space
-        if not isinstance(space, TextSpace):
-            raise EventrecError('A CNN does not understand text. Set backbone = "siglip2" in the settings to search.')
-        query = space.embed_texts([job.text])[0]
-        scored = [(block.ids, block.scores(query)) for block in self._blocks(shop)]
-        if not scored:
-            return Found([], [])
-        ids, scores = (np.concatenate(part) for part in zip(*scored, strict=True))
-        best = np.argsort(-scores, kind="stable")[: min(job.count_wanted * CANDIDATES_A_RESULT, 10_000)]
-        photos = [
-            Match(float(scores[row]), file["album_id"], file["id"], file_path(file))
-            for row in best
-            for file in shop.index.rows(
-                "SELECT files.id, album_id, path, name FROM embeddings JOIN files USING (fingerprint) "
-                "JOIN folders ON folders.id = folder_id WHERE embeddings.id = ? AND is_primary",
-                int(ids[row]),
+    def search(self, job: Search, index: Index, models: Models, intent: Intent) -> Matches:
+        if (key := f"{index.albums.revision()} {intent.labels_key}") != self._facts_key:
+            self._facts, self._facts_key = KnownFacts(_records(index, intent)), key
+        candidates = min(max(LEAST_CANDIDATES, job.count_wanted * CANDIDATES_PER_RESULT), MOST_CANDIDATES)
+        best_of: dict[str, ScoredPhoto] = {}
+
+        def best(vector: Floats, album_ids: Collection[str] | None) -> list[ScoredPhoto]:
+            photos = self._best(index, models.backbone_key, vector, album_ids, candidates)
+            best_of.update((photo.album_id, photo) for photo in reversed(photos))
+            return photos
+
+        space = models.network.space if index.embeddings.any() else None
+        embeddings = PhotoEmbeddings(space, best) if isinstance(space, TextSpace) else None
+        found = search(job.text, self._facts, embeddings, job.count_wanted)
+        if space and not (embeddings or found.albums or found.trips):
+            raise EventrecError(
+                "No title, kind, place or date matches, and a CNN cannot tell what photos show from a text. "
+                'Set backbone = "siglip2" in the settings to search by that.'
             )
-        ]
-        return Found(_albums_of(photos)[: job.count_wanted], photos[: job.count_wanted])
+        return Matches(
+            albums=[Match(score, key, *(best_of[key].photo if key in best_of else ())) for key, score in found.albums],
+            trips=[Match(score, key) for key, score in found.trips],
+            photos=[Match(score, album_id, *photo) for score, album_id, photo in found.photos],
+        )
 
-    def _blocks(self, shop: Workshop) -> Iterator[_Block]:
+    def _best(
+        self, index: Index, backbone: str, vector: Floats, album_ids: Collection[str] | None, count: int
+    ) -> list[ScoredPhoto]:
+        if not (scored := [(block.ids, block.scores(vector)) for block in self._blocks(index, backbone)]):
+            return []
+        ids, scores = (np.concatenate(part) for part in zip(*scored, strict=True))
+        if album_ids is not None:
+            allowed = np.isin(ids, index.embeddings.ids_in(backbone, album_ids))
+            ids, scores = ids[allowed], scores[allowed]
+        rows = np.argpartition(-scores, count)[:count] if len(scores) > count else np.arange(len(scores))
+        return [
+            ScoredPhoto(float(scores[row]), shot.album_id, (shot.file_id, shot.path))
+            for row in rows[np.lexsort((rows, -scores[rows]))]
+            for shot in index.embeddings.shots_with(int(ids[row]))
+            if album_ids is None or shot.album_id in album_ids
+        ]
+
+    def _blocks(self, index: Index, backbone: str) -> Iterator[_Block]:
         yield from self._kept
         last = int(self._kept[-1].ids[-1]) if self._kept else 0
-        query = "SELECT id, vector FROM embeddings WHERE id > ? AND +backbone = ? ORDER BY id LIMIT ?"
-        while rows := shop.index.rows(query, last, shop.backbone_key, ROWS_A_BLOCK):
-            vectors = from_blobs([row["vector"] for row in rows])
+        while rows := index.embeddings.after(backbone, last, ROWS_PER_BLOCK):
+            vectors = from_blobs([vector for _, vector in rows])
             lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-            block = _Block(np.array([row["id"] for row in rows]), vectors, 1 / np.maximum(lengths, 1e-9))
-            if len(rows) == ROWS_A_BLOCK and len(self._kept) < KEPT_BLOCKS:
+            block = _Block(np.array([row_id for row_id, _ in rows]), vectors, 1 / np.maximum(lengths, 1e-9))
+            if len(rows) == ROWS_PER_BLOCK and len(self._kept) < KEPT_BLOCKS:
                 self._kept.append(block := block.shrunk())
             last = int(block.ids[-1])
             yield block
 
 
-def _albums_of(photos: list[Match]) -> list[Match]:
-    """`photos` are best first. An album with few of them is made up with the worst score among all."""
-    by_album: dict[str, list[Match]] = {}
-    for photo in photos:
-        by_album.setdefault(photo.album_id, []).append(photo)
-    albums = [
-        matches[0]._replace(
-            score=sum(m.score for m in (matches + photos[-1:] * PHOTOS_AN_ALBUM)[:PHOTOS_AN_ALBUM]) / PHOTOS_AN_ALBUM
+def _records(index: Index, intent: Intent) -> Iterator[Searchable]:
+    albums = index.albums.find(AlbumFilter())
+    folders = [[path_of(uri) for uri in album.folder_uris.split()] for album in albums]
+    # What all folders have in common, such as the user's own name, tells no album from another.
+    shared = len(os.path.commonpath([os.path.dirname(path) for paths in folders for path in paths] or ["/"]))
+    for album, paths in zip(albums, folders, strict=True):
+        names = [readable(name) for path in paths for name in reversed(path[shared:].split("/")) if name]
+        yield _record(album, intent)._replace(
+            folders=list(dict.fromkeys(names)),
+            kind=album.event,
+            kind_name=intent.catalogue.names.get(album.event or "", ""),
+            is_stray=bool(album.stray) and not (album.event or album.name),
+            trip_id=album.trip_id,
         )
-        for matches in by_album.values()
-    ]
-    return sorted(albums, key=lambda album: -album.score)
+    for trip in index.trips.find(AlbumFilter()):
+        yield _record(trip, intent)._replace(folders=[trip.folder_name], kind=TRIP)
+
+
+def _record(row: AlbumRow | TripRow, intent: Intent) -> Searchable:
+    places, times = whereabouts_from(row.whereabouts).places, map(time_as_seconds, (row.start, row.end))
+    return Searchable(row.id, title_of(row, intent), row.photos, places=places, start=next(times), end=next(times))

@@ -1,0 +1,129 @@
+"""The calls that give, list and retract answers."""
+
+from datetime import UTC, datetime
+
+from eventrec.client.ids import new_id
+from eventrec.errors import EventrecError, InvalidInput, NotFound
+from eventrec.uris import path_of
+from eventrec.v1 import eventrec_pb2 as pb
+from eventrecd.daemon import Daemon
+from eventrecd.intent.answers import ANSWER_ID, KEYWORD, LABEL, NAME, STATEMENTS, Answer, Subject
+from eventrecd.lookups import Problem
+from eventrecd.occasions import title_of
+from eventrecd.service.messages import problem_message
+from eventrecd.service.pages import page_of
+from eventrecd.service.subjects import Said, move_in, said_in, subject_of
+from eventrecd.store.albums import AlbumRow
+
+_KEYWORD_PREFIX = f"{KEYWORD}-"
+
+
+async def answer_album(daemon: Daemon, request: pb.AnswerAlbumRequest) -> pb.Answer:
+    stored = _stored(daemon, _checked_id(request.request_id))
+    return await _applied(
+        daemon, *stored or _store(daemon, request.request_id, await said_in(daemon, request)), wait=request.wait
+    )
+
+
+async def move_photos(daemon: Daemon, request: pb.MovePhotosRequest) -> pb.Answer:
+    stored = _stored(daemon, _checked_id(request.request_id))
+    return await _applied(
+        daemon, *stored or _store(daemon, request.request_id, await move_in(daemon, request)), wait=request.wait
+    )
+
+
+def list_answers(daemon: Daemon, request: pb.ListAnswersRequest) -> pb.ListAnswersResponse:
+    by_keywords = (album for album in daemon.index.albums.labelled() if not album.answer_id)
+    page, token = page_of([*reversed(daemon.intent.standing_answers), *by_keywords], request.page)
+    response = pb.ListAnswersResponse(next_page_token=token)
+    for each in page:
+        if isinstance(each, AlbumRow):
+            response.answers.append(_message(daemon, *_keyword_answer(each)))
+        elif isinstance(each, Answer) and (stored := _stored(daemon, each.id)):
+            response.answers.append(_message(daemon, *stored))
+    return response
+
+
+async def retract_answer(daemon: Daemon, request: pb.RetractAnswerRequest) -> pb.Answer:
+    request_id, order = _checked_id(request.request_id), daemon.store.next_order()
+    is_keyword = request.id.startswith(_KEYWORD_PREFIX)
+    answer_id = request_id if is_keyword else request.id  # the retraction of keywords is an answer of its own
+    stored = _stored(daemon, answer_id)
+    album = daemon.index.albums.get(request.id.removeprefix(_KEYWORD_PREFIX)) if is_keyword else None
+    if stored and stored[0].retracted and stored[1].retraction_id == request_id:
+        return await _applied(daemon, *stored, wait=request.wait)
+    if stored and not stored[0].retracted:
+        answer, subject = stored
+    elif album and album.label and not album.answer_id:
+        answer, subject = Answer(answer_id, KEYWORD, album.label, order, order), subject_of(daemon, [album])
+    else:
+        raise NotFound(f"There is no answer {request.id!r}. `eventrec answers` lists them.")
+    answer, subject = answer._replace(revised=order, retracted=True), subject._replace(retraction_id=request_id)
+    daemon.store.save_answers([(answer, subject)])
+    return await _applied(daemon, answer, subject, wait=request.wait)
+
+
+def _stored(daemon: Daemon, answer_id: str) -> tuple[Answer, Subject] | None:
+    return daemon.store.answer_files.read(answer_id) if answer_id in daemon.intent.answers else None
+
+
+def _store(daemon: Daemon, request_id: str, said: Said) -> tuple[Answer, Subject]:
+    """Saying the same thing twice in a row is one answer, so a retry without an id is harmless too."""
+    (kind, event, subject), answer_id = said, request_id or new_id()
+    for latest in daemon.intent.standing_answers[-1:]:
+        stored = _stored(daemon, latest.id) if (latest.kind, latest.event) == (kind, event) else None
+        if stored and stored[1]._replace(given=subject.given, retraction_id="") == subject:
+            answer_id = latest.id
+    if kind in STATEMENTS:  # like a label, it asks for the tags that show it
+        daemon.choose(daemon.intent.choices.with_tag((), subject.album_ids, daemon.store.next_order()))
+    order = daemon.store.next_order()
+    daemon.store.save_answers([(answer := Answer(answer_id, kind, event, order, order), subject)])
+    return answer, subject
+
+
+async def _applied(daemon: Daemon, answer: Answer, subject: Subject, *, wait: bool) -> pb.Answer:
+    def repeat() -> None:
+        if not (current := daemon.intent.answers[answer.id]).retracted:
+            order = daemon.store.next_order()
+            daemon.store.save_answers([(current._replace(order=order, revised=order), subject)])
+
+    applying, problems = daemon.apply(subject.album_ids, answer, repeat), list[Problem]()
+    if wait:
+        try:
+            problems = await applying
+        except EventrecError as error:
+            folder = path_of(next(iter(subject.folder_uris), "file:///"))
+            problems = [Problem(folder, f"This is saved, and the tags follow as soon as they can. {error}")]
+    message = _message(daemon, answer, subject)
+    message.problems.extend(map(problem_message, problems))
+    return message
+
+
+def _checked_id(request_id: str) -> str:
+    if request_id and (not ANSWER_ID.fullmatch(request_id) or request_id.startswith(_KEYWORD_PREFIX)):
+        raise InvalidInput("A request's id has up to 64 letters, digits and hyphens. A UUID will do.")
+    return request_id or new_id()
+
+
+def _message(daemon: Daemon, answer: Answer, subject: Subject) -> pb.Answer:
+    album = daemon.index.albums.get(subject.album_id)
+    is_about_trip = answer.kind in STATEMENTS and answer.kind != NAME
+    row = (daemon.index.trips.get(album.trip_id) if album and is_about_trip else None) or album
+    return pb.Answer(
+        id=answer.id,
+        kind=answer.kind,
+        event=answer.event if answer.kind in (LABEL, KEYWORD) else "",
+        album_id=subject.album_id,
+        folder_uris=subject.folder_uris,
+        given=subject.given,
+        name=subject.title,
+        title=title_of(row, daemon.intent) if row else "",
+        start=row.start if row else subject.start,
+        photos=len(subject.photos) or (row.photos if row else 0),
+    )
+
+
+def _keyword_answer(album: AlbumRow) -> tuple[Answer, Subject]:
+    given = datetime.fromtimestamp(album.touched, UTC).isoformat(timespec="seconds")
+    answer = Answer(_KEYWORD_PREFIX + album.id, KEYWORD, album.label or "", 0, 0)
+    return answer, Subject(album.id, tuple(album.folder_uris.split()), (), given)
