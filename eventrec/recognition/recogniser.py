@@ -67,7 +67,7 @@ class Recogniser:
             candidates=tuple((events[column].id, float(probabilities[column])) for column in ranking[:5]),
             settled=self._settled(evidence, analysis, tag, written),
             no_event=self._decider.no_event(probabilities),
-            cover=int(self._telling(analysis, ranking[0] if lead in self._catalogue.families and ranking else lead)[0]),
+            cover=int(self._telling(analysis, lead)[0]),
             doubt=self._doubt(analysis) * occasion**2,
         )
 
@@ -134,7 +134,9 @@ class Recogniser:
         return -np.argsort(self._telling(analysis, column)).astype(np.float32)
 
     def _telling(self, analysis: _Analysis, column: int) -> NDArray[np.intp]:
-        """The rows, from the one that speaks most for a class."""
+        """The rows, from the one that speaks most for a class, or for a family's likeliest kind."""
+        if kinds := self._catalogue.families.get(column):
+            column = max(kinds, key=lambda kind: analysis.probabilities[kind])
         if self._models.scorer.knows(column):
             return np.argsort(-analysis.support[:, column], kind="stable")
         likelihood = self._models.graphical.log_likelihood(analysis.features.detections)

@@ -63,6 +63,11 @@ def test_a_sure_family_is_tagged_and_its_kind_asked_about():
     assert Recogniser(CATALOGUE.customised((), {"celebration"}), TEXT).judge(evidence).event is None
 
 
+def test_a_familys_most_relevant_photos_are_those_of_its_likeliest_kind():
+    relevance = BLEND.relevance(album(guests(6), photos_of("birthday", 3)), "celebration")
+    assert set(np.argsort(-relevance)[:3]) == {6, 7, 8}
+
+
 @pytest.mark.parametrize(("name", "decides"), [("Weihnachten", True), ("Noël", False), ("", False)])
 def test_a_folder_that_plainly_states_the_event_decides(name, decides):
     assert (BLEND.judge(replace(album(GATHERING), folder_name=name)).event == "christmas") == decides
