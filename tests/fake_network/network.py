@@ -16,6 +16,7 @@ from PIL import Image
 from eventrec.arrays import unit
 from eventrec.recognition.catalogue import NO_EVENT, load_catalogue
 from eventrec.recognition.graphical.concepts import load_vocabulary
+from eventrec.recognition.prompts import PHRASING
 from eventrec.vision.backbones import DEFAULT_BACKBONE, backbone_named
 from eventrec.vision.prepared import Manifest
 from eventrec.vision.space import TextSpace
@@ -33,7 +34,7 @@ class FakeNetwork:
     def __init__(self, backbone):
         self.backbone = backbone
         self.manifest = Manifest("", "fake", "fp32", "a fake network")
-        self.space = TextSpace(lambda texts: np.stack([_embed_text(text) for text in texts]))
+        self.space = TextSpace(lambda texts: np.stack([_embed_text(text.removeprefix(PHRASING)) for text in texts]))
 
     def embed(self, photos):
         if os.path.exists(os.environ.get("FAKE_NETWORK_SLOW_FILE", "")):
@@ -62,7 +63,7 @@ def _embed_text(text):
         return _direction(text)
     if re.search(r"\b(dots|circles)\b", text.lower()):
         return _look(None)
-    named = sorted(_CATALOGUE.mentioned_in(text))
+    named = sorted(_CATALOGUE.mentioned_in(text) - {event.family for event in _CATALOGUE.events})
     return unit(sum(map(_look, named))) if named else _direction(text)
 
 
