@@ -18,11 +18,12 @@ async def list_questions(daemon: Daemon, request: pb.ListQuestionsRequest) -> pb
     if start >= stop or not daemon.index.albums.any():
         return pb.ListQuestionsResponse()
     job = Questions(paths_in(daemon, request.uris) if request.uris else (), tuple(daemon.unapplied), start, stop)
-    explained, more = await daemon.run(job, Priority.QUERY)
+    explained, left = await daemon.run(job, Priority.QUERY)
     explanations = [explanation_message(daemon, each) for each in explained]
     return pb.ListQuestionsResponse(
         questions=[pb.Question(explanation=each, reason=_reason(each)) for each in explanations if each.album.id],
-        next_page_token=token_for(stop) if more and stop < MOST_QUESTIONS else "",
+        next_page_token=token_for(stop) if stop < min(left, MOST_QUESTIONS) else "",
+        left=left,
     )
 
 

@@ -68,14 +68,16 @@ def explain(job: Explain, index: Index, embedder: Embedder, trainer: Trainer) ->
     return _explained(AlbumSample.stored(index, embedder, album), trainer)
 
 
-def questions(job: Questions, index: Index, embedder: Embedder, trainer: Trainer) -> tuple[list[Explained], bool]:
-    """The page, and whether more follow. Albums that have lost their tag come first: only an answer brings it back."""
+def questions(job: Questions, index: Index, embedder: Embedder, trainer: Trainer) -> tuple[list[Explained], int]:
+    """The page, and the number in all. Albums that have lost their tag come first: only an answer brings it back."""
     where, fresh = albums_at(index, job.paths) if job.paths else None, set(job.answered)
     chosen = [album_id for album_id in index.albums.ids_erased(where) if album_id not in fresh]
     centres = index.albums.centres(embedder.backbone, where)
     answered = [each.vector for each in centres if each.label or each.album_id in fresh]
     unanswered = (each for each in centres if not (each.label or each.erased or each.album_id in fresh))
-    if (doubtful := [each for each in unanswered if each.doubt >= WORTH_ASKING]) and len(chosen) <= job.stop:
+    doubtful = [each for each in unanswered if each.doubt >= WORTH_ASKING]
+    left = len(chosen) + len(doubtful)
+    if doubtful and len(chosen) <= job.stop:
         vectors = from_blobs([each.vector for each in doubtful])
         doubt = np.array([each.doubt for each in doubtful], dtype=np.float32)
         known = from_blobs(answered) if answered else vectors[:0]
@@ -83,7 +85,7 @@ def questions(job: Questions, index: Index, embedder: Embedder, trainer: Trainer
             doubtful[row].album_id for row in choose_questions(vectors, doubt, known, job.stop + 1 - len(chosen))
         ]
     albums = filter(None, map(index.albums.get, chosen[job.start : job.stop]))
-    return [_explained(AlbumSample.stored(index, embedder, each), trainer) for each in albums], len(chosen) > job.stop
+    return [_explained(AlbumSample.stored(index, embedder, each), trainer) for each in albums], left
 
 
 def _explained(sample: AlbumSample, trainer: Trainer) -> Explained:
