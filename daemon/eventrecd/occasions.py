@@ -7,8 +7,10 @@ from eventrec.naming.titles import album_title, trip_title
 from eventrec.naming.whereabouts import NamedPlace, Whereabouts
 from eventrecd.intent.names import Occasion
 from eventrecd.intent.snapshot import Intent
-from eventrecd.store.albums import AlbumRow, time_as_seconds
+from eventrecd.store.albums import AlbumOutline, AlbumRow, time_as_seconds
 from eventrecd.store.trips import TripRow
+
+_WORTH_NAMING = 0.25
 
 
 @lru_cache(maxsize=1024)
@@ -21,6 +23,12 @@ def occasion_of(row: AlbumRow | TripRow) -> Occasion:
     where = whereabouts_from(row.whereabouts)
     place = where.label_for_tags(in_trip=isinstance(row, TripRow) or bool(row.trip_id))
     return Occasion(time_as_seconds(row.start), row.name, place or "", where.is_town)
+
+
+def is_unsure(album: AlbumRow | AlbumOutline) -> bool:
+    if album.event or album.label or album.stray or album.mixed:
+        return False
+    return any(probability >= _WORTH_NAMING for _, probability in json.loads(album.candidates))
 
 
 def title_of(row: AlbumRow | TripRow, intent: Intent) -> str:

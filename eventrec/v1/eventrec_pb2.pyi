@@ -56,6 +56,7 @@ class Album(_message.Message):
     PLACE_FIELD_NUMBER: _builtins.int
     TAGS_FIELD_NUMBER: _builtins.int
     MIXED_FIELD_NUMBER: _builtins.int
+    UNSURE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Stays the same when photos are added or moved."""
     photos: _builtins.int
@@ -88,6 +89,8 @@ class Album(_message.Message):
     """The trip that holds it; empty if there is none."""
     mixed: _builtins.bool
     """No one kind fits it, as with the rest of a tour. It gets a kind only from an answer."""
+    unsure: _builtins.bool
+    """It has no event, but its first candidate is likely enough to be named."""
     @_builtins.property
     def folder_uris(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The folders that hold its photos."""
@@ -132,10 +135,11 @@ class Album(_message.Message):
         place: Global___Place | None = ...,
         tags: _abc.Iterable[_builtins.str] | None = ...,
         mixed: _builtins.bool = ...,
+        unsure: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["cover", b"cover", "place", b"place"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysed", b"analysed", "candidates", b"candidates", "confidence", b"confidence", "cover", b"cover", "end", b"end", "erased", b"erased", "event", b"event", "folder_uris", b"folder_uris", "id", b"id", "mixed", b"mixed", "named", b"named", "photos", b"photos", "place", b"place", "revision", b"revision", "source", b"source", "start", b"start", "stray", b"stray", "tag", b"tag", "tags", b"tags", "title", b"title", "trip_id", b"trip_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysed", b"analysed", "candidates", b"candidates", "confidence", b"confidence", "cover", b"cover", "end", b"end", "erased", b"erased", "event", b"event", "folder_uris", b"folder_uris", "id", b"id", "mixed", b"mixed", "named", b"named", "photos", b"photos", "place", b"place", "revision", b"revision", "source", b"source", "start", b"start", "stray", b"stray", "tag", b"tag", "tags", b"tags", "title", b"title", "trip_id", b"trip_id", "unsure", b"unsure"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -788,6 +792,162 @@ class ListTripsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListTripsResponse: _TypeAlias = ListTripsResponse  # noqa: Y015
+
+@_typing.final
+class ListTimelineRequest(_message.Message):
+    """See ListTimeline. Without `event` and `group`, a trip stands for its albums."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAGE_FIELD_NUMBER: _builtins.int
+    EVENT_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    YEAR_FIELD_NUMBER: _builtins.int
+    event: _builtins.str
+    """Only the albums with this event's id, also those within trips."""
+    group: _builtins.str
+    """In place of `event`: only "trips", or only the albums that are "unsure", have "no-event" or are "everyday"."""
+    year: _builtins.int
+    """Only what took place in this year, if only in part."""
+    @_builtins.property
+    def page(self) -> Global___Page:
+        """Which part to return."""
+
+    def __init__(
+        self,
+        *,
+        page: Global___Page | None = ...,
+        event: _builtins.str = ...,
+        group: _builtins.str = ...,
+        year: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["page", b"page"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "group", b"group", "page", b"page", "year", b"year"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTimelineRequest: _TypeAlias = ListTimelineRequest  # noqa: Y015
+
+@_typing.final
+class TimelineEntry(_message.Message):
+    """One thing on the timeline."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ALBUM_FIELD_NUMBER: _builtins.int
+    TRIP_FIELD_NUMBER: _builtins.int
+    EVERYDAY_PHOTOS_FIELD_NUMBER: _builtins.int
+    YEAR_FIELD_NUMBER: _builtins.int
+    OCCASIONS_FIELD_NUMBER: _builtins.int
+    everyday_photos: _builtins.int
+    """The number of the year's everyday shots. It is the year's last entry."""
+    year: _builtins.int
+    """The year under which it is listed; 0 for undated ones."""
+    @_builtins.property
+    def album(self) -> Global___Album:
+        """An album."""
+
+    @_builtins.property
+    def trip(self) -> Global___Trip:
+        """A trip."""
+
+    @_builtins.property
+    def occasions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For a trip: the titles of those of its albums that have an event or a name, in time order."""
+
+    def __init__(
+        self,
+        *,
+        album: Global___Album | None = ...,
+        trip: Global___Trip | None = ...,
+        everyday_photos: _builtins.int = ...,
+        year: _builtins.int = ...,
+        occasions: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "everyday_photos", b"everyday_photos", "item", b"item", "trip", b"trip"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "everyday_photos", b"everyday_photos", "item", b"item", "occasions", b"occasions", "trip", b"trip", "year", b"year"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_item: _TypeAlias = _typing.Literal["album", "trip", "everyday_photos"]  # noqa: Y015
+    _WhichOneofArgType_item: _TypeAlias = _typing.Literal["item", b"item"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_item) -> _WhichOneofReturnType_item | None: ...
+
+Global___TimelineEntry: _TypeAlias = TimelineEntry  # noqa: Y015
+
+@_typing.final
+class TimelineCount(_message.Message):
+    """How many trips and albums a request would list with these filters. One across New Year counts in both years."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EVENT_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    YEAR_FIELD_NUMBER: _builtins.int
+    ENTRIES_FIELD_NUMBER: _builtins.int
+    event: _builtins.str
+    """As in ListTimelineRequest."""
+    group: _builtins.str
+    """As in ListTimelineRequest."""
+    year: _builtins.int
+    """As in ListTimelineRequest."""
+    entries: _builtins.int
+    """Number of trips and albums."""
+    def __init__(
+        self,
+        *,
+        event: _builtins.str = ...,
+        group: _builtins.str = ...,
+        year: _builtins.int = ...,
+        entries: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "event", b"event", "group", b"group", "year", b"year"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TimelineCount: _TypeAlias = TimelineCount  # noqa: Y015
+
+@_typing.final
+class ListTimelineResponse(_message.Message):
+    """See ListTimeline."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENTRIES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    BY_KIND_FIELD_NUMBER: _builtins.int
+    BY_YEAR_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___TimelineEntry]:
+        """This page's entries."""
+
+    @_builtins.property
+    def by_kind(self) -> _containers.RepeatedCompositeFieldContainer[Global___TimelineCount]:
+        """For each event and group, and for none, within the request's year."""
+
+    @_builtins.property
+    def by_year(self) -> _containers.RepeatedCompositeFieldContainer[Global___TimelineCount]:
+        """For all years and then for each, newest first, within the request's event or group."""
+
+    def __init__(
+        self,
+        *,
+        entries: _abc.Iterable[Global___TimelineEntry] | None = ...,
+        next_page_token: _builtins.str = ...,
+        by_kind: _abc.Iterable[Global___TimelineCount] | None = ...,
+        by_year: _abc.Iterable[Global___TimelineCount] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_kind", b"by_kind", "by_year", b"by_year", "entries", b"entries", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTimelineResponse: _TypeAlias = ListTimelineResponse  # noqa: Y015
 
 @_typing.final
 class ExportAlbumsRequest(_message.Message):

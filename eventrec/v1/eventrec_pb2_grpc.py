@@ -55,6 +55,11 @@ class EventrecStub:
                 request_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListAlbumsRequest.SerializeToString,
                 response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListAlbumsResponse.FromString,
                 _registered_method=True)
+        self.ListTimeline = channel.unary_unary(
+                '/eventrec.v1.Eventrec/ListTimeline',
+                request_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListTimelineRequest.SerializeToString,
+                response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListTimelineResponse.FromString,
+                _registered_method=True)
         self.CountAlbums = channel.unary_unary(
                 '/eventrec.v1.Eventrec/CountAlbums',
                 request_serializer=eventrec_dot_v1_dot_eventrec__pb2.CountAlbumsRequest.SerializeToString,
@@ -229,6 +234,13 @@ class EventrecServicer:
 
     def ListAlbums(self, request, context):
         """Lists known albums, newest first; undated ones come last.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListTimeline(self, request, context):
+        """Lists trips and occasions, newest first, with each year's everyday photos as one entry; undated ones come last.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -463,6 +475,11 @@ def add_EventrecServicer_to_server(servicer, server):
                     servicer.ListAlbums,
                     request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListAlbumsRequest.FromString,
                     response_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListAlbumsResponse.SerializeToString,
+            ),
+            'ListTimeline': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListTimeline,
+                    request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListTimelineRequest.FromString,
+                    response_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListTimelineResponse.SerializeToString,
             ),
             'CountAlbums': grpc.unary_unary_rpc_method_handler(
                     servicer.CountAlbums,
@@ -719,6 +736,33 @@ class Eventrec:
             '/eventrec.v1.Eventrec/ListAlbums',
             eventrec_dot_v1_dot_eventrec__pb2.ListAlbumsRequest.SerializeToString,
             eventrec_dot_v1_dot_eventrec__pb2.ListAlbumsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListTimeline(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/eventrec.v1.Eventrec/ListTimeline',
+            eventrec_dot_v1_dot_eventrec__pb2.ListTimelineRequest.SerializeToString,
+            eventrec_dot_v1_dot_eventrec__pb2.ListTimelineResponse.FromString,
             options,
             channel_credentials,
             insecure,

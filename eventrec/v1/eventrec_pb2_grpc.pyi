@@ -52,6 +52,8 @@ class EventrecStub:
     """Judges a list of photos as one album. Writes no tag and adds no album."""
     ListAlbums: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ListAlbumsRequest, _eventrec_pb2.ListAlbumsResponse]
     """Lists known albums, newest first; undated ones come last."""
+    ListTimeline: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ListTimelineRequest, _eventrec_pb2.ListTimelineResponse]
+    """Lists trips and occasions, newest first, with each year's everyday photos as one entry; undated ones come last."""
     CountAlbums: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.CountAlbumsRequest, _eventrec_pb2.CountAlbumsResponse]
     """Counts albums by event and year."""
     GetAlbum: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.AlbumRef, _eventrec_pb2.Album]
@@ -132,6 +134,8 @@ class EventrecAsyncStub(EventrecStub):
     """Judges a list of photos as one album. Writes no tag and adds no album."""
     ListAlbums: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ListAlbumsRequest, _eventrec_pb2.ListAlbumsResponse]  # type: ignore[assignment]
     """Lists known albums, newest first; undated ones come last."""
+    ListTimeline: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ListTimelineRequest, _eventrec_pb2.ListTimelineResponse]  # type: ignore[assignment]
+    """Lists trips and occasions, newest first, with each year's everyday photos as one entry; undated ones come last."""
     CountAlbums: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.CountAlbumsRequest, _eventrec_pb2.CountAlbumsResponse]  # type: ignore[assignment]
     """Counts albums by event and year."""
     GetAlbum: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.AlbumRef, _eventrec_pb2.Album]  # type: ignore[assignment]
@@ -233,6 +237,14 @@ class EventrecServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_eventrec_pb2.ListAlbumsResponse, _abc.Awaitable[_eventrec_pb2.ListAlbumsResponse]]:
         """Lists known albums, newest first; undated ones come last."""
+
+    @_abc_1.abstractmethod
+    def ListTimeline(
+        self,
+        request: _eventrec_pb2.ListTimelineRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_eventrec_pb2.ListTimelineResponse, _abc.Awaitable[_eventrec_pb2.ListTimelineResponse]]:
+        """Lists trips and occasions, newest first, with each year's everyday photos as one entry; undated ones come last."""
 
     @_abc_1.abstractmethod
     def CountAlbums(

@@ -14,7 +14,7 @@ from eventrecd.intent.names import album_tags, trip_tags
 from eventrecd.intent.snapshot import Intent
 from eventrecd.jobs import Explained
 from eventrecd.lookups import Problem
-from eventrecd.occasions import occasion_of, title_of, whereabouts_from
+from eventrecd.occasions import is_unsure, occasion_of, title_of, whereabouts_from
 from eventrecd.store.albums import AlbumRow, time_as_text
 from eventrecd.store.files import FileRow
 from eventrecd.store.stamps import from_lines
@@ -52,6 +52,7 @@ def _album(album: AlbumRow, trip: TripRow | None, intent: Intent) -> pb.Album:
         title=title_of(album, intent),
         named=bool(album.name),
         mixed=bool(album.mixed),
+        unsure=is_unsure(album),
         trip_id=album.trip_id or "",
         place=next(iter(_places(album)), None),
         tags=album_tags(album.event, occasion_of(album), occasion_of(trip) if trip else None, intent).values(),

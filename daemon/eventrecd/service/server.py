@@ -10,7 +10,7 @@ from grpc_reflection.v1alpha import reflection
 from eventrec.v1 import eventrec_pb2 as pb
 from eventrec.v1.eventrec_pb2_grpc import add_EventrecServicer_to_server
 from eventrecd.daemon import Daemon
-from eventrecd.service import answers, backups, control, events, library, questions, sharing, tagging
+from eventrecd.service import answers, backups, control, events, library, questions, sharing, tagging, timeline
 from eventrecd.service.calls import Handler, serve
 
 SERVICE = pb.DESCRIPTOR.services_by_name["Eventrec"].full_name
@@ -19,6 +19,7 @@ HANDLERS: dict[str, Handler] = {
     "Undo": tagging.undo,
     "Recognise": tagging.recognise,
     "ListAlbums": library.list_albums,
+    "ListTimeline": timeline.list_timeline,
     "CountAlbums": library.count_albums,
     "GetAlbum": library.get_album,
     "ExplainAlbum": library.explain_album,

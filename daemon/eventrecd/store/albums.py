@@ -68,6 +68,22 @@ class AlbumRow(NamedTuple):
     revision: int = 0
 
 
+class AlbumOutline(NamedTuple):
+    """The few columns that place an album on the timeline."""
+
+    id: str
+    trip_id: str | None
+    start: str
+    end: str
+    photos: int
+    event: str | None
+    label: str | None
+    name: str
+    stray: bool
+    mixed: bool
+    candidates: str
+
+
 class Where(NamedTuple):
     """The albums with a file at or below one of the folders, and those with one of the ids."""
 
@@ -155,6 +171,11 @@ class Albums:
     def find(self, wanted: AlbumFilter, limit: int = -1) -> list[AlbumRow]:
         """The newest first, and the undated last."""
         return self._select(wanted.clause(), f"ORDER BY sort_key DESC LIMIT {limit}")
+
+    def outlines(self) -> list[AlbumOutline]:
+        """Of every album, in the order of `find`."""
+        rows = self._db.rows(f"SELECT {', '.join(AlbumOutline._fields)} FROM albums ORDER BY sort_key DESC")
+        return list(map(AlbumOutline._make, rows))
 
     def labelled_or_unread(self) -> list[AlbumRow]:
         """Those on which the user has had their say, and those whose keywords have changed."""
