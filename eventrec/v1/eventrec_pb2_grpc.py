@@ -150,6 +150,11 @@ class EventrecStub:
                 request_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListEventsRequest.SerializeToString,
                 response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListEventsResponse.FromString,
                 _registered_method=True)
+        self.GetEvent = channel.unary_unary(
+                '/eventrec.v1.Eventrec/GetEvent',
+                request_serializer=eventrec_dot_v1_dot_eventrec__pb2.GetEventRequest.SerializeToString,
+                response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.Event.FromString,
+                _registered_method=True)
         self.AddEvent = channel.unary_unary(
                 '/eventrec.v1.Eventrec/AddEvent',
                 request_serializer=eventrec_dot_v1_dot_eventrec__pb2.AddEventRequest.SerializeToString,
@@ -375,6 +380,14 @@ class EventrecServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetEvent(self, request, context):
+        """Returns the event that an id, a name or a common word in any language stands for. Words for a trip or for no
+        event give the ids "trip" and "none", which AnswerAlbum takes too.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def AddEvent(self, request, context):
         """Adds an event of the user's own. An id or name that is taken is INVALID_ARGUMENT, so a retry is too.
         """
@@ -570,6 +583,11 @@ def add_EventrecServicer_to_server(servicer, server):
                     servicer.ListEvents,
                     request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListEventsRequest.FromString,
                     response_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListEventsResponse.SerializeToString,
+            ),
+            'GetEvent': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetEvent,
+                    request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.GetEventRequest.FromString,
+                    response_serializer=eventrec_dot_v1_dot_eventrec__pb2.Event.SerializeToString,
             ),
             'AddEvent': grpc.unary_unary_rpc_method_handler(
                     servicer.AddEvent,
@@ -1249,6 +1267,33 @@ class Eventrec:
             '/eventrec.v1.Eventrec/ListEvents',
             eventrec_dot_v1_dot_eventrec__pb2.ListEventsRequest.SerializeToString,
             eventrec_dot_v1_dot_eventrec__pb2.ListEventsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetEvent(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/eventrec.v1.Eventrec/GetEvent',
+            eventrec_dot_v1_dot_eventrec__pb2.GetEventRequest.SerializeToString,
+            eventrec_dot_v1_dot_eventrec__pb2.Event.FromString,
             options,
             channel_credentials,
             insecure,

@@ -96,6 +96,10 @@ class EventrecStub:
     """Adds the answers, events and settings of an exported file to the present ones."""
     ListEvents: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ListEventsRequest, _eventrec_pb2.ListEventsResponse]
     """Lists the events, built-in and the user's own, by id."""
+    GetEvent: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.GetEventRequest, _eventrec_pb2.Event]
+    """Returns the event that an id, a name or a common word in any language stands for. Words for a trip or for no
+    event give the ids "trip" and "none", which AnswerAlbum takes too.
+    """
     AddEvent: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.AddEventRequest, _eventrec_pb2.Event]
     """Adds an event of the user's own. An id or name that is taken is INVALID_ARGUMENT, so a retry is too."""
     UpdateEvent: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.UpdateEventRequest, _eventrec_pb2.Event]
@@ -178,6 +182,10 @@ class EventrecAsyncStub(EventrecStub):
     """Adds the answers, events and settings of an exported file to the present ones."""
     ListEvents: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ListEventsRequest, _eventrec_pb2.ListEventsResponse]  # type: ignore[assignment]
     """Lists the events, built-in and the user's own, by id."""
+    GetEvent: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.GetEventRequest, _eventrec_pb2.Event]  # type: ignore[assignment]
+    """Returns the event that an id, a name or a common word in any language stands for. Words for a trip or for no
+    event give the ids "trip" and "none", which AnswerAlbum takes too.
+    """
     AddEvent: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.AddEventRequest, _eventrec_pb2.Event]  # type: ignore[assignment]
     """Adds an event of the user's own. An id or name that is taken is INVALID_ARGUMENT, so a retry is too."""
     UpdateEvent: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.UpdateEventRequest, _eventrec_pb2.Event]  # type: ignore[assignment]
@@ -395,6 +403,16 @@ class EventrecServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_eventrec_pb2.ListEventsResponse, _abc.Awaitable[_eventrec_pb2.ListEventsResponse]]:
         """Lists the events, built-in and the user's own, by id."""
+
+    @_abc_1.abstractmethod
+    def GetEvent(
+        self,
+        request: _eventrec_pb2.GetEventRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_eventrec_pb2.Event, _abc.Awaitable[_eventrec_pb2.Event]]:
+        """Returns the event that an id, a name or a common word in any language stands for. Words for a trip or for no
+        event give the ids "trip" and "none", which AnswerAlbum takes too.
+        """
 
     @_abc_1.abstractmethod
     def AddEvent(

@@ -25,6 +25,13 @@ def list_events(daemon: Daemon, request: pb.ListEventsRequest) -> pb.ListEventsR
     return pb.ListEventsResponse(events=[_message(catalogue, event) for event in page], next_page_token=token)
 
 
+def get_event(daemon: Daemon, request: pb.GetEventRequest) -> pb.Event:
+    catalogue, event_id = daemon.intent.catalogue, event_id_of(daemon, request.text, or_trip=True)
+    if event_id == NO_EVENT or event_id not in catalogue.columns:
+        return pb.Event(id=event_id, name=phrasebook(daemon.intent.choices.style.language).kinds.get(event_id, ""))
+    return _message(catalogue, _event(daemon, event_id))
+
+
 async def add_event(daemon: Daemon, request: pb.AddEventRequest) -> pb.Event:
     check_level((given := request.id or request.name).strip())
     event_id = _id_from(given)

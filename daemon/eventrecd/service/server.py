@@ -39,6 +39,7 @@ HANDLERS: dict[str, Handler] = {
     "ExportAnswers": backups.export_answers,
     "ImportAnswers": backups.import_answers,
     "ListEvents": events.list_events,
+    "GetEvent": events.get_event,
     "AddEvent": events.add_event,
     "UpdateEvent": events.update_event,
     "RemoveEvent": events.remove_event,
