@@ -120,7 +120,13 @@ class Best(NamedTuple):
     count_wanted: int
 
 
-Job = FindAlbums | Tag | Undo | Recognise | Apply | Scan | Backlog | Explain | Questions | Search | Best
+class Locate(NamedTuple):
+    """Returns the place at which a file was taken, in a list that is empty if there is none."""
+
+    file_id: int
+
+
+Job = FindAlbums | Tag | Undo | Recognise | Apply | Scan | Backlog | Explain | Questions | Search | Best | Locate
 
 
 class Done(NamedTuple):

@@ -341,6 +341,8 @@ class Photo(_message.Message):
     ANALYSED_FIELD_NUMBER: _builtins.int
     ERASED_FIELD_NUMBER: _builtins.int
     TAGS_FIELD_NUMBER: _builtins.int
+    VIDEO_FIELD_NUMBER: _builtins.int
+    PLACE_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """As in PhotoRef."""
     uri: _builtins.str
@@ -359,9 +361,15 @@ class Photo(_message.Message):
     """The network has seen it, so it is known to decode."""
     erased: _builtins.bool
     """Another program removed our tag from the sidecar, and it has not been put back."""
+    video: _builtins.bool
+    """It is a video."""
     @_builtins.property
     def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """All the tags that a photo manager should show: `tag`, and those of its name and its trip."""
+
+    @_builtins.property
+    def place(self) -> Global___Place:
+        """Only from GetPhoto with `with_place`: where it was taken. Unset without GPS."""
 
     def __init__(
         self,
@@ -376,10 +384,12 @@ class Photo(_message.Message):
         analysed: _builtins.bool = ...,
         erased: _builtins.bool = ...,
         tags: _abc.Iterable[_builtins.str] | None = ...,
+        video: _builtins.bool = ...,
+        place: Global___Place | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["place", b"place"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["album_id", b"album_id", "analysed", b"analysed", "erased", b"erased", "event", b"event", "id", b"id", "primary", b"primary", "tag", b"tag", "tags", b"tags", "taken", b"taken", "uri", b"uri"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["album_id", b"album_id", "analysed", b"analysed", "erased", b"erased", "event", b"event", "id", b"id", "place", b"place", "primary", b"primary", "tag", b"tag", "tags", b"tags", "taken", b"taken", "uri", b"uri", "video", b"video"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1261,19 +1271,23 @@ class GetPhotoRequest(_message.Message):
 
     ID_FIELD_NUMBER: _builtins.int
     URI_FIELD_NUMBER: _builtins.int
+    WITH_PLACE_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """As in PhotoRef."""
     uri: _builtins.str
     """Where the file is."""
+    with_place: _builtins.bool
+    """Also name its place, which may have to start the worker."""
     def __init__(
         self,
         *,
         id: _builtins.int = ...,
         uri: _builtins.str = ...,
+        with_place: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "key", b"key", "uri", b"uri"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "key", b"key", "uri", b"uri"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "key", b"key", "uri", b"uri", "with_place", b"with_place"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_key: _TypeAlias = _typing.Literal["id", "uri"]  # noqa: Y015
     _WhichOneofArgType_key: _TypeAlias = _typing.Literal["key", b"key"]  # noqa: Y015

@@ -17,6 +17,7 @@ from eventrecd.service.messages import (
     album_message,
     explanation_message,
     photo_message,
+    place_message,
     problem_message,
     trip_message,
 )
@@ -60,12 +61,15 @@ async def explain_album(daemon: Daemon, request: pb.AlbumRef) -> pb.Explanation:
     return explanation_message(daemon, await daemon.run(jobs.Explain(album.id), Priority.QUERY))
 
 
-def get_photo(daemon: Daemon, request: pb.GetPhotoRequest) -> pb.Photo:
+async def get_photo(daemon: Daemon, request: pb.GetPhotoRequest) -> pb.Photo:
     if not (request.id or request.uri):
         raise InvalidInput("Name the photo, by its id or its URI.")
     name = path_in(daemon, request.uri) if request.uri else f"The photo {request.id}"
     if file := daemon.index.files.at(name) if request.uri else daemon.index.files.get(request.id):
-        return photo_message(daemon, file, daemon.index.albums.get(file.album_id))
+        photo = photo_message(daemon, file, daemon.index.albums.get(file.album_id))
+        if request.with_place and (places := await daemon.run(jobs.Locate(file.id), Priority.QUERY)):
+            photo.place.CopyFrom(place_message(places[0]))
+        return photo
     raise NotFound(f"{readable(name)} is not in the index. Run `eventrec tag` or `eventrec watch` on its folder.")
 
 

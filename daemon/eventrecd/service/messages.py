@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from functools import lru_cache
 
+from eventrec.naming.whereabouts import NamedPlace
 from eventrec.progress import Progress
 from eventrec.recognition.catalogue import Catalogue
 from eventrec.uris import readable, uri_of
@@ -76,8 +77,11 @@ def trip_message(daemon: Daemon, trip: TripRow) -> pb.Trip:
 
 
 def _places(row: AlbumRow | TripRow) -> list[pb.Place]:
-    places = whereabouts_from(row.whereabouts).places
-    return [pb.Place(name=place.name, region=place.region, country=place.country) for place in places]
+    return list(map(place_message, whereabouts_from(row.whereabouts).places))
+
+
+def place_message(place: NamedPlace) -> pb.Place:
+    return pb.Place(name=place.name, region=place.region, country=place.country)
 
 
 def _cover(album: AlbumRow) -> pb.PhotoRef | None:
@@ -110,6 +114,7 @@ def photo_message(daemon: Daemon, file: FileRow, album: AlbumRow | None) -> pb.P
         primary=bool(file.is_primary),
         analysed=daemon.index.embeddings.has(file.fingerprint),
         erased=bool(file.erased),
+        video=bool(file.video),
     )
 
 

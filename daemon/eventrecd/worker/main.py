@@ -31,6 +31,7 @@ from eventrecd.worker.pipeline import Pipeline
 from eventrecd.worker.search import Searcher
 from eventrecd.worker.tracker import Tracker
 from eventrecd.worker.training import Trainer
+from eventrecd.worker.trips import locate
 from eventrecd.worker.undoing import Undoer
 
 log = logging.getLogger("eventrecd.worker")
@@ -113,6 +114,8 @@ class Worker:
                 return self._searcher.search(job, index, models, conditions.intent)
             case jobs.Best():
                 return BestPhotos(index, pool, embedder, trainer, tracker).of(job.album_ids, job.count_wanted)
+            case jobs.Locate():
+                return locate(job, index, conditions.intent)
 
     def _explained(self, error: Exception) -> Exception:
         if isinstance(error, EventrecError | jobs.UnknownStatements):

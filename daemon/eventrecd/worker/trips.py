@@ -12,12 +12,13 @@ from eventrec.albums.identity import inherit_ids
 from eventrec.albums.scope import scope_of, telling_name
 from eventrec.albums.timeline import day_of
 from eventrec.albums.trips import TripChange, TripCorrection, find_trips, summary_from_json
-from eventrec.naming.whereabouts import Whereabouts
+from eventrec.naming.whereabouts import NamedPlace, Whereabouts
 from eventrec.photos.capture import Capture
 from eventrec.uris import path_of, readable
 from eventrecd.digests import digest
 from eventrecd.intent.answers import NO_TRIP, TRIP, TRIP_NAME, TRIP_SPLIT, Answer
 from eventrecd.intent.snapshot import Intent
+from eventrecd.jobs import Locate
 from eventrecd.store.albums import AlbumRow, Where
 from eventrecd.store.answers import SubjectOf
 from eventrecd.store.index import Index
@@ -135,6 +136,13 @@ class TripFinder:
         captures = [capture for album in located for capture in self._index.files.places_of(album.id)]
         where = _describe(captures, homes, self._language) if captures else Whereabouts()
         return json.dumps(where._replace(places=where.places[:_MOST_PLACES]), ensure_ascii=False)
+
+
+def locate(job: Locate, index: Index, intent: Intent) -> Sequence[NamedPlace]:
+    file = index.files.get(job.file_id)
+    if not file or file.latitude is None:
+        return ()
+    return _describe([file.capture], (), intent.choices.style.language).places
 
 
 def _describe(captures: list[Capture], homes: Homes, language: str) -> Whereabouts:
