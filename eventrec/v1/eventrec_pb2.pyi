@@ -1629,6 +1629,7 @@ class AnswerAlbumRequest(_message.Message):
     IRRELEVANT_URIS_FIELD_NUMBER: _builtins.int
     WAIT_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    SEEN_FIELD_NUMBER: _builtins.int
     event: _builtins.str
     """Confirms or corrects: an event's id or name, or "none" for no event. A trip passes an event on to those of its
     albums that are no occasion of their own, and "none" says that it is no trip.
@@ -1663,6 +1664,10 @@ class AnswerAlbumRequest(_message.Message):
     def irrelevant_uris(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """With `event`: photos of the album to learn nothing from."""
 
+    @_builtins.property
+    def seen(self) -> Global___SeenAnswers:
+        """If set, the call is FAILED_PRECONDITION where it would replace an event or a title that is not among these."""
+
     def __init__(
         self,
         *,
@@ -1678,16 +1683,41 @@ class AnswerAlbumRequest(_message.Message):
         irrelevant_uris: _abc.Iterable[_builtins.str] | None = ...,
         wait: _builtins.bool = ...,
         request_id: _builtins.str = ...,
+        seen: Global___SeenAnswers | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "answer", b"answer", "event", b"event", "join", b"join", "skip", b"skip", "split_at_uri", b"split_at_uri", "split_trip_at_uri", b"split_trip_at_uri", "title", b"title", "trip", b"trip"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "answer", b"answer", "event", b"event", "join", b"join", "seen", b"seen", "skip", b"skip", "split_at_uri", b"split_at_uri", "split_trip_at_uri", b"split_trip_at_uri", "title", b"title", "trip", b"trip"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "answer", b"answer", "event", b"event", "irrelevant_uris", b"irrelevant_uris", "join", b"join", "request_id", b"request_id", "skip", b"skip", "split_at_uri", b"split_at_uri", "split_trip_at_uri", b"split_trip_at_uri", "title", b"title", "trip", b"trip", "typical_uris", b"typical_uris", "wait", b"wait"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "answer", b"answer", "event", b"event", "irrelevant_uris", b"irrelevant_uris", "join", b"join", "request_id", b"request_id", "seen", b"seen", "skip", b"skip", "split_at_uri", b"split_at_uri", "split_trip_at_uri", b"split_trip_at_uri", "title", b"title", "trip", b"trip", "typical_uris", b"typical_uris", "wait", b"wait"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_answer: _TypeAlias = _typing.Literal["event", "skip", "split_at_uri", "join", "title", "trip", "split_trip_at_uri"]  # noqa: Y015
     _WhichOneofArgType_answer: _TypeAlias = _typing.Literal["answer", b"answer"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_answer) -> _WhichOneofReturnType_answer | None: ...
 
 Global___AnswerAlbumRequest: _TypeAlias = AnswerAlbumRequest  # noqa: Y015
+
+@_typing.final
+class SeenAnswers(_message.Message):
+    """What the user was shown of an album before answering."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids from ListAnswers with `album`."""
+
+    def __init__(
+        self,
+        *,
+        ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SeenAnswers: _TypeAlias = SeenAnswers  # noqa: Y015
 
 @_typing.final
 class MovePhotosRequest(_message.Message):
@@ -1744,6 +1774,8 @@ class Answer(_message.Message):
     TITLE_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
     PHOTOS_FIELD_NUMBER: _builtins.int
+    TYPICAL_URIS_FIELD_NUMBER: _builtins.int
+    IRRELEVANT_URIS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """For RetractAnswer."""
     kind: _builtins.str
@@ -1772,6 +1804,14 @@ class Answer(_message.Message):
     def problems(self) -> _containers.RepeatedCompositeFieldContainer[Global___Problem]:
         """Only from AnswerAlbum and RetractAnswer with `wait`: the sidecars that could not be updated."""
 
+    @_builtins.property
+    def typical_uris(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only from ListAnswers with `album`: as in AnswerAlbumRequest."""
+
+    @_builtins.property
+    def irrelevant_uris(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Likewise."""
+
     def __init__(
         self,
         *,
@@ -1786,10 +1826,12 @@ class Answer(_message.Message):
         title: _builtins.str = ...,
         start: _builtins.str = ...,
         photos: _builtins.int = ...,
+        typical_uris: _abc.Iterable[_builtins.str] | None = ...,
+        irrelevant_uris: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["album_id", b"album_id", "event", b"event", "folder_uris", b"folder_uris", "given", b"given", "id", b"id", "kind", b"kind", "name", b"name", "photos", b"photos", "problems", b"problems", "start", b"start", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["album_id", b"album_id", "event", b"event", "folder_uris", b"folder_uris", "given", b"given", "id", b"id", "irrelevant_uris", b"irrelevant_uris", "kind", b"kind", "name", b"name", "photos", b"photos", "problems", b"problems", "start", b"start", "title", b"title", "typical_uris", b"typical_uris"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1802,18 +1844,24 @@ class ListAnswersRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PAGE_FIELD_NUMBER: _builtins.int
+    ALBUM_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def page(self) -> Global___Page:
         """Which part to return."""
+
+    @_builtins.property
+    def album(self) -> Global___AlbumRef:
+        """Only those that hold for this album or trip now. A label then comes with its marked photos."""
 
     def __init__(
         self,
         *,
         page: Global___Page | None = ...,
+        album: Global___AlbumRef | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["page", b"page"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "page", b"page"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page", b"page"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "page", b"page"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from eventrec.client.ids import new_id
 from eventrec.errors import EventrecError, InvalidInput, NotFound
-from eventrec.uris import path_of
+from eventrec.uris import path_of, uri_of
 from eventrec.v1 import eventrec_pb2 as pb
 from eventrecd.daemon import Daemon
 from eventrecd.intent.answers import ANSWER_ID, KEYWORD, LABEL, NAME, STATEMENTS, Answer, Subject
@@ -12,17 +12,21 @@ from eventrecd.lookups import Problem
 from eventrecd.occasions import title_of
 from eventrecd.service.messages import problem_message
 from eventrecd.service.pages import page_of
+from eventrecd.service.standing import REPLACING, answers_about
 from eventrecd.service.subjects import Said, move_in, said_in, subject_of
+from eventrecd.service.targets import find_target
 from eventrecd.store.albums import AlbumRow
 
 _KEYWORD_PREFIX = f"{KEYWORD}-"
 
 
 async def answer_album(daemon: Daemon, request: pb.AnswerAlbumRequest) -> pb.Answer:
-    stored = _stored(daemon, _checked_id(request.request_id))
-    return await _applied(
-        daemon, *stored or _store(daemon, request.request_id, await said_in(daemon, request)), wait=request.wait
-    )
+    if not (stored := _stored(daemon, _checked_id(request.request_id))):
+        said = await said_in(daemon, request)
+        if request.HasField("seen") and said.kind in REPLACING:
+            _require_seen(daemon, request, said.kind)
+        stored = _store(daemon, request.request_id, said)
+    return await _applied(daemon, *stored, wait=request.wait)
 
 
 async def move_photos(daemon: Daemon, request: pb.MovePhotosRequest) -> pb.Answer:
@@ -33,14 +37,21 @@ async def move_photos(daemon: Daemon, request: pb.MovePhotosRequest) -> pb.Answe
 
 
 def list_answers(daemon: Daemon, request: pb.ListAnswersRequest) -> pb.ListAnswersResponse:
-    by_keywords = (album for album in daemon.index.albums.labelled() if not album.answer_id)
-    page, token = page_of([*reversed(daemon.intent.standing_answers), *by_keywords], request.page)
+    target = find_target(daemon, request.album) if request.HasField("album") else None
+    if target:
+        answers, albums = answers_about(daemon, target), [] if target.is_trip else target.albums
+    else:
+        answers, albums = daemon.intent.standing_answers, daemon.index.albums.labelled()
+    by_keywords = (album for album in albums if album.label and not album.answer_id)
+    page, token = page_of([*reversed(answers), *by_keywords], request.page)
     response = pb.ListAnswersResponse(next_page_token=token)
     for each in page:
         if isinstance(each, AlbumRow):
             response.answers.append(_message(daemon, *_keyword_answer(each)))
         elif isinstance(each, Answer) and (stored := _stored(daemon, each.id)):
             response.answers.append(_message(daemon, *stored))
+            if target:
+                _add_marks(daemon, response.answers[-1], stored[1], target.row.id)
     return response
 
 
@@ -61,6 +72,19 @@ async def retract_answer(daemon: Daemon, request: pb.RetractAnswerRequest) -> pb
     answer, subject = answer._replace(revised=order, retracted=True), subject._replace(retraction_id=request_id)
     daemon.store.save_answers([(answer, subject)])
     return await _applied(daemon, answer, subject, wait=request.wait)
+
+
+def _require_seen(daemon: Daemon, request: pb.AnswerAlbumRequest, kind: str) -> None:
+    target = find_target(daemon, request.album)
+    if any(each.kind == kind and each.id not in request.seen.ids for each in answers_about(daemon, target)):
+        title = title_of(target.row, daemon.intent)
+        raise EventrecError(f"“{title}” has just been answered elsewhere. Look at that answer, then give yours again.")
+
+
+def _add_marks(daemon: Daemon, message: pb.Answer, subject: Subject, album_id: str) -> None:
+    for marked, uris in ((subject.typical, message.typical_uris), (subject.irrelevant, message.irrelevant_uris)):
+        shots = daemon.index.files.shots_of(album_id) if marked else []
+        uris.extend(uri_of(shot.path) for shot in shots if shot.fingerprint.hex() in marked)
 
 
 def _stored(daemon: Daemon, answer_id: str) -> tuple[Answer, Subject] | None:

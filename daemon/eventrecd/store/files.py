@@ -180,6 +180,11 @@ class Files:
     def with_corrections(self) -> list[FileRow]:
         return self._select(FileRow, "corrections != ''")
 
+    def corrections_in(self, album_id: str) -> str:
+        """Those of all its files, as one file lists them."""
+        sql = "SELECT DISTINCT corrections FROM files WHERE album_id = ? AND +corrections != ''"
+        return " ".join(self._db.column(sql, album_id))
+
     def tagged_videos_in_no_album(self) -> list[FileRow]:
         return self._select(FileRow, "album_id IS NULL AND video AND (+stamp_id IS NOT NULL OR due IS NOT NULL)")
 
