@@ -1802,7 +1802,7 @@ class Answer(_message.Message):
 
     @_builtins.property
     def problems(self) -> _containers.RepeatedCompositeFieldContainer[Global___Problem]:
-        """Only from AnswerAlbum and RetractAnswer with `wait`: the sidecars that could not be updated."""
+        """Only from ApplyAnswer, and from calls with `wait`: the sidecars that could not be updated."""
 
     @_builtins.property
     def typical_uris(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -1924,6 +1924,28 @@ class RetractAnswerRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RetractAnswerRequest: _TypeAlias = RetractAnswerRequest  # noqa: Y015
+
+@_typing.final
+class ApplyAnswerRequest(_message.Message):
+    """See ApplyAnswer."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """The id that AnswerAlbum, MovePhotos or RetractAnswer returned."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ApplyAnswerRequest: _TypeAlias = ApplyAnswerRequest  # noqa: Y015
 
 @_typing.final
 class TransferRequest(_message.Message):

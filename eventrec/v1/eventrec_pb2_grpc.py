@@ -135,6 +135,11 @@ class EventrecStub:
                 request_serializer=eventrec_dot_v1_dot_eventrec__pb2.RetractAnswerRequest.SerializeToString,
                 response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.Answer.FromString,
                 _registered_method=True)
+        self.ApplyAnswer = channel.unary_unary(
+                '/eventrec.v1.Eventrec/ApplyAnswer',
+                request_serializer=eventrec_dot_v1_dot_eventrec__pb2.ApplyAnswerRequest.SerializeToString,
+                response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.Answer.FromString,
+                _registered_method=True)
         self.ExportAnswers = channel.unary_unary(
                 '/eventrec.v1.Eventrec/ExportAnswers',
                 request_serializer=eventrec_dot_v1_dot_eventrec__pb2.TransferRequest.SerializeToString,
@@ -358,6 +363,13 @@ class EventrecServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ApplyAnswer(self, request, context):
+        """Returns once the sidecars show an answer or its retraction. Those that could not be written are tried again.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ExportAnswers(self, request, context):
         """Writes the answers, the user's events and the settings that shape tags to a new JSON file. An existing file is
         never replaced.
@@ -567,6 +579,11 @@ def add_EventrecServicer_to_server(servicer, server):
             'RetractAnswer': grpc.unary_unary_rpc_method_handler(
                     servicer.RetractAnswer,
                     request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.RetractAnswerRequest.FromString,
+                    response_serializer=eventrec_dot_v1_dot_eventrec__pb2.Answer.SerializeToString,
+            ),
+            'ApplyAnswer': grpc.unary_unary_rpc_method_handler(
+                    servicer.ApplyAnswer,
+                    request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ApplyAnswerRequest.FromString,
                     response_serializer=eventrec_dot_v1_dot_eventrec__pb2.Answer.SerializeToString,
             ),
             'ExportAnswers': grpc.unary_unary_rpc_method_handler(
@@ -1185,6 +1202,33 @@ class Eventrec:
             target,
             '/eventrec.v1.Eventrec/RetractAnswer',
             eventrec_dot_v1_dot_eventrec__pb2.RetractAnswerRequest.SerializeToString,
+            eventrec_dot_v1_dot_eventrec__pb2.Answer.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ApplyAnswer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/eventrec.v1.Eventrec/ApplyAnswer',
+            eventrec_dot_v1_dot_eventrec__pb2.ApplyAnswerRequest.SerializeToString,
             eventrec_dot_v1_dot_eventrec__pb2.Answer.FromString,
             options,
             channel_credentials,

@@ -88,6 +88,8 @@ class EventrecStub:
     """Takes an answer back; an earlier answer for the album then holds again. Without a `request_id`, a retry
     is NOT_FOUND.
     """
+    ApplyAnswer: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ApplyAnswerRequest, _eventrec_pb2.Answer]
+    """Returns once the sidecars show an answer or its retraction. Those that could not be written are tried again."""
     ExportAnswers: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.TransferRequest, _eventrec_pb2.TransferResponse]
     """Writes the answers, the user's events and the settings that shape tags to a new JSON file. An existing file is
     never replaced.
@@ -174,6 +176,8 @@ class EventrecAsyncStub(EventrecStub):
     """Takes an answer back; an earlier answer for the album then holds again. Without a `request_id`, a retry
     is NOT_FOUND.
     """
+    ApplyAnswer: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ApplyAnswerRequest, _eventrec_pb2.Answer]  # type: ignore[assignment]
+    """Returns once the sidecars show an answer or its retraction. Those that could not be written are tried again."""
     ExportAnswers: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.TransferRequest, _eventrec_pb2.TransferResponse]  # type: ignore[assignment]
     """Writes the answers, the user's events and the settings that shape tags to a new JSON file. An existing file is
     never replaced.
@@ -377,6 +381,14 @@ class EventrecServicer(metaclass=_abc_1.ABCMeta):
         """Takes an answer back; an earlier answer for the album then holds again. Without a `request_id`, a retry
         is NOT_FOUND.
         """
+
+    @_abc_1.abstractmethod
+    def ApplyAnswer(
+        self,
+        request: _eventrec_pb2.ApplyAnswerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_eventrec_pb2.Answer, _abc.Awaitable[_eventrec_pb2.Answer]]:
+        """Returns once the sidecars show an answer or its retraction. Those that could not be written are tried again."""
 
     @_abc_1.abstractmethod
     def ExportAnswers(

@@ -1,5 +1,6 @@
 """The calls that give, list and retract answers."""
 
+from collections.abc import Awaitable
 from datetime import UTC, datetime
 
 from eventrec.client.ids import new_id
@@ -7,7 +8,7 @@ from eventrec.errors import EventrecError, InvalidInput, NotFound
 from eventrec.uris import path_of, uri_of
 from eventrec.v1 import eventrec_pb2 as pb
 from eventrecd.daemon import Daemon
-from eventrecd.intent.answers import ANSWER_ID, KEYWORD, LABEL, NAME, STATEMENTS, Answer, Subject
+from eventrecd.intent.answers import ANSWER_ID, CORRECTIONS, KEYWORD, LABEL, NAME, STATEMENTS, Answer, Subject
 from eventrecd.lookups import Problem
 from eventrecd.occasions import title_of
 from eventrecd.service.messages import problem_message
@@ -68,10 +69,24 @@ async def retract_answer(daemon: Daemon, request: pb.RetractAnswerRequest) -> pb
     elif album and album.label and not album.answer_id:
         answer, subject = Answer(answer_id, KEYWORD, album.label, order, order), subject_of(daemon, [album])
     else:
-        raise NotFound(f"There is no answer {request.id!r}. `eventrec answers` lists them.")
+        raise _unknown(request.id)
     answer, subject = answer._replace(revised=order, retracted=True), subject._replace(retraction_id=request_id)
     daemon.store.save_answers([(answer, subject)])
     return await _applied(daemon, answer, subject, wait=request.wait)
+
+
+async def apply_answer(daemon: Daemon, request: pb.ApplyAnswerRequest) -> pb.Answer:
+    if not (stored := _stored(daemon, request.id)):
+        raise _unknown(request.id)
+    answer, subject = stored
+    # A correction changes which albums hold its photos.
+    moved = subject.photos if answer.kind in CORRECTIONS else ()
+    holders = daemon.index.files.count_by_album(map(bytes.fromhex, moved))
+    return await _outcome(daemon, answer, subject, daemon.apply((*subject.album_ids, *holders)))
+
+
+def _unknown(answer_id: str) -> NotFound:
+    return NotFound(f"There is no answer {answer_id!r}. `eventrec answers` lists them.")
 
 
 def _require_seen(daemon: Daemon, request: pb.AnswerAlbumRequest, kind: str) -> None:
@@ -111,13 +126,16 @@ async def _applied(daemon: Daemon, answer: Answer, subject: Subject, *, wait: bo
             order = daemon.store.next_order()
             daemon.store.save_answers([(current._replace(order=order, revised=order), subject)])
 
-    applying, problems = daemon.apply(subject.album_ids, answer, repeat), list[Problem]()
-    if wait:
-        try:
-            problems = await applying
-        except EventrecError as error:
-            folder = path_of(next(iter(subject.folder_uris), "file:///"))
-            problems = [Problem(folder, f"This is saved, and the tags follow as soon as they can. {error}")]
+    applying = daemon.apply(subject.album_ids, answer, repeat)
+    return await _outcome(daemon, answer, subject, applying) if wait else _message(daemon, answer, subject)
+
+
+async def _outcome(daemon: Daemon, answer: Answer, subject: Subject, applying: Awaitable[list[Problem]]) -> pb.Answer:
+    try:
+        problems = await applying
+    except EventrecError as error:
+        folder = path_of(next(iter(subject.folder_uris), "file:///"))
+        problems = [Problem(folder, f"This is saved, and the tags follow as soon as they can. {error}")]
     message = _message(daemon, answer, subject)
     message.problems.extend(map(problem_message, problems))
     return message

@@ -36,6 +36,7 @@ HANDLERS: dict[str, Handler] = {
     "AnswerAlbum": answers.answer_album,
     "ListAnswers": answers.list_answers,
     "RetractAnswer": answers.retract_answer,
+    "ApplyAnswer": answers.apply_answer,
     "ExportAnswers": backups.export_answers,
     "ImportAnswers": backups.import_answers,
     "ListEvents": events.list_events,

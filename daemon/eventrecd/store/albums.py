@@ -302,8 +302,9 @@ class Albums:
             [key, album_id, deferred],
         )
 
-    def retry_unwritten(self) -> None:
-        self._db.execute("UPDATE albums SET reconciled = NULL WHERE unwritten")
+    def retry_unwritten(self, where: Where | None = None) -> None:
+        within = where.clause() if where else Clause("1")
+        self._db.execute(f"UPDATE albums SET reconciled = NULL WHERE unwritten AND ({within.sql})", within.values)
 
     def announce(self, album_id: str) -> None:
         """Clients that follow revisions are to read it again."""
