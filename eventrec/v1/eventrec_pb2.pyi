@@ -864,7 +864,7 @@ class TimelineEntry(_message.Message):
 
     @_builtins.property
     def occasions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """For a trip: the titles of those of its albums that have an event or a name, in time order."""
+        """For a trip of several albums: the titles of those that have an event or a name, in time order."""
 
     def __init__(
         self,

@@ -102,5 +102,5 @@ def _message(daemon: Daemon, line: _Line) -> pb.TimelineEntry:
     if isinstance(line.row, AlbumOutline):
         return pb.TimelineEntry(year=line.year, album=album_by_id(daemon, line.row.id))
     albums = daemon.index.albums.of_trip(line.row.id)
-    occasions = [title_of(album, daemon.intent) for album in albums if album.event or album.name]
+    occasions = [title_of(album, daemon.intent) for album in albums if (album.event or album.name) and len(albums) > 1]
     return pb.TimelineEntry(year=line.year, trip=trip_message(daemon, line.row), occasions=occasions)
