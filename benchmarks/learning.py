@@ -18,7 +18,8 @@ from eventrec.evaluation.judging import judge_all
 from eventrec.recognition import fitting
 from eventrec.recognition.blend import resemblance
 from eventrec.recognition.catalogue import NO_EVENT, Event, load_catalogue
-from eventrec.recognition.questions import choose_questions, questions_left
+from eventrec.recognition.questions import choose_questions
+from eventrec.recognition.reasons import WORTH_ASKING
 from eventrec.recognition.recogniser import Recogniser
 
 MEANINGLESS = {name: f"event-{number}" for number, name in enumerate(ACCEPTED)}
@@ -163,7 +164,7 @@ def real_library(samples: Samples, library: list[EmbeddedAlbum]) -> None:
         recogniser = taught_by(samples, [library[index] for index in asked])
         doubt = np.array([recogniser.judge(album.evidence).doubt for album in library])
         doubt[asked] = 0
-        left.append(questions_left(doubt))
+        left.append(int((doubt >= WORTH_ASKING).sum()))
         asked += choose_questions(centres, doubt, centres[asked], 1, photos)
     print(f"\nQuestions left among {len(library)} real albums, after each true answer:", *left)
 

@@ -1,40 +1,12 @@
-"""Which albums to ask about, in which order, and why."""
-
-from collections.abc import Mapping, Sequence
+"""Which albums to ask about, and in which order."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eventrec.arrays import Floats, unit
+from eventrec.recognition.reasons import WORTH_ASKING
 
-WORTH_ASKING = 0.3
-"""Albums with less doubt are never chosen: their tag, or their silence, is at least 85% sure."""
-_SURE = 1 - WORTH_ASKING / 2
-_CLOSE_SECOND = 1 / 3
 _SHORTLIST = 400
-
-
-def questions_left(doubt: Floats) -> int:
-    """How many of the unanswered albums are worth asking about."""
-    return int((doubt >= WORTH_ASKING).sum())
-
-
-def reason_to_ask(
-    event: str | None, confidence: float, candidates: Sequence[tuple[str, float]], names: Mapping[str, str]
-) -> str:
-    """Why an album with this verdict is worth a question. ``names`` holds each event's name."""
-    guesses = [names.get(kind, kind) for kind, chance in candidates[:2] if chance > _CLOSE_SECOND * candidates[0][1]]
-    either = " or ".join(guesses)
-    if event is None:
-        if len(guesses) > 1:
-            return f"It could be {either}."
-        return f"It may be {either}, but that is too unsure for a tag." if guesses else "It has no tag."
-    name = names.get(event, event)
-    if event not in dict(candidates):
-        return f"It is tagged {name}, but the kind is open."
-    if confidence > _SURE:
-        return f"It looks like {name}, but you have given an event of your own to an album that looked as clear."
-    return f"It is tagged {name}, but that is only {confidence:.0%} sure."
 
 
 def choose_questions(

@@ -55,6 +55,11 @@ class EventrecStub:
                 request_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListAlbumsRequest.SerializeToString,
                 response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListAlbumsResponse.FromString,
                 _registered_method=True)
+        self.ListTimeline = channel.unary_unary(
+                '/eventrec.v1.Eventrec/ListTimeline',
+                request_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListTimelineRequest.SerializeToString,
+                response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListTimelineResponse.FromString,
+                _registered_method=True)
         self.CountAlbums = channel.unary_unary(
                 '/eventrec.v1.Eventrec/CountAlbums',
                 request_serializer=eventrec_dot_v1_dot_eventrec__pb2.CountAlbumsRequest.SerializeToString,
@@ -130,6 +135,11 @@ class EventrecStub:
                 request_serializer=eventrec_dot_v1_dot_eventrec__pb2.RetractAnswerRequest.SerializeToString,
                 response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.Answer.FromString,
                 _registered_method=True)
+        self.ApplyAnswer = channel.unary_unary(
+                '/eventrec.v1.Eventrec/ApplyAnswer',
+                request_serializer=eventrec_dot_v1_dot_eventrec__pb2.ApplyAnswerRequest.SerializeToString,
+                response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.Answer.FromString,
+                _registered_method=True)
         self.ExportAnswers = channel.unary_unary(
                 '/eventrec.v1.Eventrec/ExportAnswers',
                 request_serializer=eventrec_dot_v1_dot_eventrec__pb2.TransferRequest.SerializeToString,
@@ -144,6 +154,11 @@ class EventrecStub:
                 '/eventrec.v1.Eventrec/ListEvents',
                 request_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListEventsRequest.SerializeToString,
                 response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListEventsResponse.FromString,
+                _registered_method=True)
+        self.GetEvent = channel.unary_unary(
+                '/eventrec.v1.Eventrec/GetEvent',
+                request_serializer=eventrec_dot_v1_dot_eventrec__pb2.GetEventRequest.SerializeToString,
+                response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.Event.FromString,
                 _registered_method=True)
         self.AddEvent = channel.unary_unary(
                 '/eventrec.v1.Eventrec/AddEvent',
@@ -229,6 +244,13 @@ class EventrecServicer:
 
     def ListAlbums(self, request, context):
         """Lists known albums, newest first; undated ones come last.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListTimeline(self, request, context):
+        """Lists trips and occasions, newest first, with each year's everyday photos as one entry; undated ones come last.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -341,6 +363,13 @@ class EventrecServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ApplyAnswer(self, request, context):
+        """Returns once the sidecars show an answer or its retraction. Those that could not be written are tried again.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ExportAnswers(self, request, context):
         """Writes the answers, the user's events and the settings that shape tags to a new JSON file. An existing file is
         never replaced.
@@ -358,6 +387,14 @@ class EventrecServicer:
 
     def ListEvents(self, request, context):
         """Lists the events, built-in and the user's own, by id.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetEvent(self, request, context):
+        """Returns the event that an id, a name or a common word in any language stands for. Words for a trip or for no
+        event give the ids "trip" and "none", which AnswerAlbum takes too.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -464,6 +501,11 @@ def add_EventrecServicer_to_server(servicer, server):
                     request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListAlbumsRequest.FromString,
                     response_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListAlbumsResponse.SerializeToString,
             ),
+            'ListTimeline': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListTimeline,
+                    request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListTimelineRequest.FromString,
+                    response_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListTimelineResponse.SerializeToString,
+            ),
             'CountAlbums': grpc.unary_unary_rpc_method_handler(
                     servicer.CountAlbums,
                     request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.CountAlbumsRequest.FromString,
@@ -539,6 +581,11 @@ def add_EventrecServicer_to_server(servicer, server):
                     request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.RetractAnswerRequest.FromString,
                     response_serializer=eventrec_dot_v1_dot_eventrec__pb2.Answer.SerializeToString,
             ),
+            'ApplyAnswer': grpc.unary_unary_rpc_method_handler(
+                    servicer.ApplyAnswer,
+                    request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ApplyAnswerRequest.FromString,
+                    response_serializer=eventrec_dot_v1_dot_eventrec__pb2.Answer.SerializeToString,
+            ),
             'ExportAnswers': grpc.unary_unary_rpc_method_handler(
                     servicer.ExportAnswers,
                     request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.TransferRequest.FromString,
@@ -553,6 +600,11 @@ def add_EventrecServicer_to_server(servicer, server):
                     servicer.ListEvents,
                     request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListEventsRequest.FromString,
                     response_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListEventsResponse.SerializeToString,
+            ),
+            'GetEvent': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetEvent,
+                    request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.GetEventRequest.FromString,
+                    response_serializer=eventrec_dot_v1_dot_eventrec__pb2.Event.SerializeToString,
             ),
             'AddEvent': grpc.unary_unary_rpc_method_handler(
                     servicer.AddEvent,
@@ -719,6 +771,33 @@ class Eventrec:
             '/eventrec.v1.Eventrec/ListAlbums',
             eventrec_dot_v1_dot_eventrec__pb2.ListAlbumsRequest.SerializeToString,
             eventrec_dot_v1_dot_eventrec__pb2.ListAlbumsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListTimeline(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/eventrec.v1.Eventrec/ListTimeline',
+            eventrec_dot_v1_dot_eventrec__pb2.ListTimelineRequest.SerializeToString,
+            eventrec_dot_v1_dot_eventrec__pb2.ListTimelineResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -1135,6 +1214,33 @@ class Eventrec:
             _registered_method=True)
 
     @staticmethod
+    def ApplyAnswer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/eventrec.v1.Eventrec/ApplyAnswer',
+            eventrec_dot_v1_dot_eventrec__pb2.ApplyAnswerRequest.SerializeToString,
+            eventrec_dot_v1_dot_eventrec__pb2.Answer.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ExportAnswers(request,
             target,
             options=(),
@@ -1205,6 +1311,33 @@ class Eventrec:
             '/eventrec.v1.Eventrec/ListEvents',
             eventrec_dot_v1_dot_eventrec__pb2.ListEventsRequest.SerializeToString,
             eventrec_dot_v1_dot_eventrec__pb2.ListEventsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetEvent(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/eventrec.v1.Eventrec/GetEvent',
+            eventrec_dot_v1_dot_eventrec__pb2.GetEventRequest.SerializeToString,
+            eventrec_dot_v1_dot_eventrec__pb2.Event.FromString,
             options,
             channel_credentials,
             insecure,

@@ -52,6 +52,8 @@ class EventrecStub:
     """Judges a list of photos as one album. Writes no tag and adds no album."""
     ListAlbums: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ListAlbumsRequest, _eventrec_pb2.ListAlbumsResponse]
     """Lists known albums, newest first; undated ones come last."""
+    ListTimeline: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ListTimelineRequest, _eventrec_pb2.ListTimelineResponse]
+    """Lists trips and occasions, newest first, with each year's everyday photos as one entry; undated ones come last."""
     CountAlbums: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.CountAlbumsRequest, _eventrec_pb2.CountAlbumsResponse]
     """Counts albums by event and year."""
     GetAlbum: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.AlbumRef, _eventrec_pb2.Album]
@@ -86,6 +88,8 @@ class EventrecStub:
     """Takes an answer back; an earlier answer for the album then holds again. Without a `request_id`, a retry
     is NOT_FOUND.
     """
+    ApplyAnswer: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ApplyAnswerRequest, _eventrec_pb2.Answer]
+    """Returns once the sidecars show an answer or its retraction. Those that could not be written are tried again."""
     ExportAnswers: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.TransferRequest, _eventrec_pb2.TransferResponse]
     """Writes the answers, the user's events and the settings that shape tags to a new JSON file. An existing file is
     never replaced.
@@ -94,6 +98,10 @@ class EventrecStub:
     """Adds the answers, events and settings of an exported file to the present ones."""
     ListEvents: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ListEventsRequest, _eventrec_pb2.ListEventsResponse]
     """Lists the events, built-in and the user's own, by id."""
+    GetEvent: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.GetEventRequest, _eventrec_pb2.Event]
+    """Returns the event that an id, a name or a common word in any language stands for. Words for a trip or for no
+    event give the ids "trip" and "none", which AnswerAlbum takes too.
+    """
     AddEvent: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.AddEventRequest, _eventrec_pb2.Event]
     """Adds an event of the user's own. An id or name that is taken is INVALID_ARGUMENT, so a retry is too."""
     UpdateEvent: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.UpdateEventRequest, _eventrec_pb2.Event]
@@ -132,6 +140,8 @@ class EventrecAsyncStub(EventrecStub):
     """Judges a list of photos as one album. Writes no tag and adds no album."""
     ListAlbums: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ListAlbumsRequest, _eventrec_pb2.ListAlbumsResponse]  # type: ignore[assignment]
     """Lists known albums, newest first; undated ones come last."""
+    ListTimeline: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ListTimelineRequest, _eventrec_pb2.ListTimelineResponse]  # type: ignore[assignment]
+    """Lists trips and occasions, newest first, with each year's everyday photos as one entry; undated ones come last."""
     CountAlbums: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.CountAlbumsRequest, _eventrec_pb2.CountAlbumsResponse]  # type: ignore[assignment]
     """Counts albums by event and year."""
     GetAlbum: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.AlbumRef, _eventrec_pb2.Album]  # type: ignore[assignment]
@@ -166,6 +176,8 @@ class EventrecAsyncStub(EventrecStub):
     """Takes an answer back; an earlier answer for the album then holds again. Without a `request_id`, a retry
     is NOT_FOUND.
     """
+    ApplyAnswer: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ApplyAnswerRequest, _eventrec_pb2.Answer]  # type: ignore[assignment]
+    """Returns once the sidecars show an answer or its retraction. Those that could not be written are tried again."""
     ExportAnswers: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.TransferRequest, _eventrec_pb2.TransferResponse]  # type: ignore[assignment]
     """Writes the answers, the user's events and the settings that shape tags to a new JSON file. An existing file is
     never replaced.
@@ -174,6 +186,10 @@ class EventrecAsyncStub(EventrecStub):
     """Adds the answers, events and settings of an exported file to the present ones."""
     ListEvents: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ListEventsRequest, _eventrec_pb2.ListEventsResponse]  # type: ignore[assignment]
     """Lists the events, built-in and the user's own, by id."""
+    GetEvent: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.GetEventRequest, _eventrec_pb2.Event]  # type: ignore[assignment]
+    """Returns the event that an id, a name or a common word in any language stands for. Words for a trip or for no
+    event give the ids "trip" and "none", which AnswerAlbum takes too.
+    """
     AddEvent: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.AddEventRequest, _eventrec_pb2.Event]  # type: ignore[assignment]
     """Adds an event of the user's own. An id or name that is taken is INVALID_ARGUMENT, so a retry is too."""
     UpdateEvent: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.UpdateEventRequest, _eventrec_pb2.Event]  # type: ignore[assignment]
@@ -233,6 +249,14 @@ class EventrecServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_eventrec_pb2.ListAlbumsResponse, _abc.Awaitable[_eventrec_pb2.ListAlbumsResponse]]:
         """Lists known albums, newest first; undated ones come last."""
+
+    @_abc_1.abstractmethod
+    def ListTimeline(
+        self,
+        request: _eventrec_pb2.ListTimelineRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_eventrec_pb2.ListTimelineResponse, _abc.Awaitable[_eventrec_pb2.ListTimelineResponse]]:
+        """Lists trips and occasions, newest first, with each year's everyday photos as one entry; undated ones come last."""
 
     @_abc_1.abstractmethod
     def CountAlbums(
@@ -359,6 +383,14 @@ class EventrecServicer(metaclass=_abc_1.ABCMeta):
         """
 
     @_abc_1.abstractmethod
+    def ApplyAnswer(
+        self,
+        request: _eventrec_pb2.ApplyAnswerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_eventrec_pb2.Answer, _abc.Awaitable[_eventrec_pb2.Answer]]:
+        """Returns once the sidecars show an answer or its retraction. Those that could not be written are tried again."""
+
+    @_abc_1.abstractmethod
     def ExportAnswers(
         self,
         request: _eventrec_pb2.TransferRequest,
@@ -383,6 +415,16 @@ class EventrecServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_eventrec_pb2.ListEventsResponse, _abc.Awaitable[_eventrec_pb2.ListEventsResponse]]:
         """Lists the events, built-in and the user's own, by id."""
+
+    @_abc_1.abstractmethod
+    def GetEvent(
+        self,
+        request: _eventrec_pb2.GetEventRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_eventrec_pb2.Event, _abc.Awaitable[_eventrec_pb2.Event]]:
+        """Returns the event that an id, a name or a common word in any language stands for. Words for a trip or for no
+        event give the ids "trip" and "none", which AnswerAlbum takes too.
+        """
 
     @_abc_1.abstractmethod
     def AddEvent(

@@ -7,7 +7,7 @@ from eventrec.recognition.catalogue import NO_EVENT, Event
 from eventrec.recognition.evidence import LabelledAlbum
 from eventrec.recognition.features import training_examples
 from eventrec.recognition.graphical.model import Variant, fit_graphical
-from eventrec.recognition.questions import WORTH_ASKING
+from eventrec.recognition.reasons import WORTH_ASKING
 from eventrec.recognition.recogniser import Recogniser
 from eventrec.recognition.selection.seeds import choose_seeds
 from tests.recognition.spaces import (

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from eventrec.recognition.questions import choose_questions, questions_left, reason_to_ask
+from eventrec.recognition.questions import choose_questions
+from eventrec.recognition.reasons import reason_to_ask
 from tests.recognition.spaces import CATALOGUE, DIMENSIONS, showing
 
 KINDS = np.repeat([0, 1, 2, 3], [12, 6, 3, 30])
@@ -20,7 +21,6 @@ def test_questions_avoid_what_is_answered():
 
 def test_clear_albums_are_never_asked_about():
     assert sorted(choose_questions(CENTRES, DOUBT, NOTHING, 100)) == list(range(21))
-    assert questions_left(DOUBT) == 21
     assert choose_questions(NOTHING, DOUBT[:0], NOTHING, 5) == []
     assert choose_questions(CENTRES[:1], DOUBT[:1], NOTHING, 5) == [0]
 

@@ -7,7 +7,7 @@ import pytest
 
 from eventrec.evaluation.judging import judge_album
 from eventrec.recognition.catalogue import Event
-from eventrec.recognition.questions import WORTH_ASKING
+from eventrec.recognition.reasons import WORTH_ASKING
 from eventrec.recognition.recogniser import Recogniser
 from tests.recognition.spaces import CATALOGUE, TEXT, album, guests, photos_of, showing
 

@@ -68,6 +68,22 @@ class AlbumRow(NamedTuple):
     revision: int = 0
 
 
+class AlbumOutline(NamedTuple):
+    """The few columns that place an album on the timeline."""
+
+    id: str
+    trip_id: str | None
+    start: str
+    end: str
+    photos: int
+    event: str | None
+    label: str | None
+    name: str
+    stray: bool
+    mixed: bool
+    candidates: str
+
+
 class Where(NamedTuple):
     """The albums with a file at or below one of the folders, and those with one of the ids."""
 
@@ -138,6 +154,7 @@ class Centre(NamedTuple):
     label: str | None
     erased: int
     doubt: float
+    photos: int
     vector: bytes
 
 
@@ -155,6 +172,11 @@ class Albums:
     def find(self, wanted: AlbumFilter, limit: int = -1) -> list[AlbumRow]:
         """The newest first, and the undated last."""
         return self._select(wanted.clause(), f"ORDER BY sort_key DESC LIMIT {limit}")
+
+    def outlines(self) -> list[AlbumOutline]:
+        """Of every album, in the order of `find`."""
+        rows = self._db.rows(f"SELECT {', '.join(AlbumOutline._fields)} FROM albums ORDER BY sort_key DESC")
+        return list(map(AlbumOutline._make, rows))
 
     def labelled_or_unread(self) -> list[AlbumRow]:
         """Those on which the user has had their say, and those whose keywords have changed."""
@@ -236,8 +258,8 @@ class Albums:
         """Those of the labelled albums, and of the albums here that may be asked about."""
         within = where.clause() if where else Clause("1")
         rows = self._db.rows(
-            "SELECT id, label, erased, doubt, vector FROM albums JOIN centres ON album_id = id WHERE backbone = ? "
-            "AND NOT skipped AND (label IS NOT NULL OR NOT (stray OR mixed AND trip_id IS NOT NULL) "
+            "SELECT id, label, erased, doubt, photos, vector FROM albums JOIN centres ON album_id = id "
+            "WHERE backbone = ? AND NOT skipped AND (label IS NOT NULL OR NOT (stray OR mixed AND trip_id IS NOT NULL) "
             f"AND ({within.sql}))",
             backbone,
             *within.values,
@@ -267,9 +289,6 @@ class Albums:
         sql = "UPDATE albums SET keywords_read = 0, previewed = max(previewed, ?) WHERE id = ?"
         self._db.execute(sql, [previewed, album_id])
 
-    def forget_whereabouts(self) -> None:
-        self._db.execute("UPDATE albums SET whereabouts = NULL WHERE latitude IS NOT NULL")
-
     def note_new_events(self) -> None:
         """Any keyword may now name another event."""
         self._db.execute("UPDATE albums SET keywords_read = 0")
@@ -281,8 +300,9 @@ class Albums:
             [key, album_id, deferred],
         )
 
-    def retry_unwritten(self) -> None:
-        self._db.execute("UPDATE albums SET reconciled = NULL WHERE unwritten")
+    def retry_unwritten(self, where: Where | None = None) -> None:
+        within = where.clause() if where else Clause("1")
+        self._db.execute(f"UPDATE albums SET reconciled = NULL WHERE unwritten AND ({within.sql})", within.values)
 
     def announce(self, album_id: str) -> None:
         """Clients that follow revisions are to read it again."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from eventrec.recognition.evidence import Evidence
 from eventrec.recognition.sampling import spread_order, whole_rounds
+from eventrecd.occasions import is_away
 from eventrecd.store.albums import AlbumRow, time_as_seconds
 from eventrecd.store.embeddings import Vectors
 from eventrecd.store.files import ShotRow
@@ -54,4 +55,5 @@ class AlbumSample:
             album.latitude,
             album.distance_km,
             album.folder_name,
+            is_away(album),
         )
