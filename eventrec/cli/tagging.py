@@ -8,7 +8,7 @@ import typer
 from eventrec.cli import documents
 from eventrec.cli.common import AsJson, connect, finish, print_json
 from eventrec.cli.progress_bar import progress_bar
-from eventrec.cli.text import album_table, is_unsure
+from eventrec.cli.text import album_table
 from eventrec.recognition.methods import DEFAULT_METHOD, METHODS
 from eventrec.wording import count
 
@@ -43,7 +43,7 @@ def tag(
             print(note)
         if erased := sum(album.erased for album in albums):
             print(f"Another program removed our tag from {count(erased, 'file')}. `eventrec label` writes it again.")
-        if any(map(is_unsure, albums)):
+        if any(album.unsure for album in albums):
             print("`eventrec review` asks about the unsure ones, and learns from your answers.")
     elif not outcome.problems:
         print("No photos were found there.")

@@ -12,8 +12,6 @@ from eventrec.wording import count, percent, printable
 if TYPE_CHECKING:
     from eventrec.v1 import eventrec_pb2 as pb
 
-_WORTH_NAMING = 0.25
-
 
 def shown_path(uri: str) -> str:
     path, home = path_of(uri), str(Path.home())
@@ -52,12 +50,7 @@ def event_of(album: "pb.Album") -> str:
         return "everyday" if album.stray else "mixed"
     if not album.candidates:
         return "not judged yet"
-    return f"unsure ({album.candidates[0].name}?)" if is_unsure(album) else "no event"
-
-
-def is_unsure(album: "pb.Album") -> bool:
-    is_open = not (album.event or album.stray or album.mixed or album.source == "user")
-    return is_open and bool(album.candidates) and album.candidates[0].probability >= _WORTH_NAMING
+    return f"unsure ({album.candidates[0].name}?)" if album.unsure else "no event"
 
 
 def is_everyday(album: "pb.Album") -> bool:
