@@ -29,16 +29,18 @@ def questions(
         from eventrec.v1 import eventrec_pb2 as pb
 
         request = pb.ListQuestionsRequest(page=pb.Page(size=limit), uris=map(uri_of, paths or ()))
-        asked = client.call(client.stub.ListQuestions, request).questions
+        response = client.call(client.stub.ListQuestions, request)
+    asked = response.questions
     if as_json:
         each: list[documents.Document] = [
             documents.explanation(question.explanation) | {"reason": question.reason} for question in asked
         ]
-        print_json({"questions": [document.pop("album") | document for document in each]})
+        print_json({"questions": [document.pop("album") | document for document in each], "left": response.left})
     elif asked:
         albums = [(question.explanation.album, question.reason) for question in asked]
         rows = [(album.id, str(album.photos), dates_of(album), album.title, reason) for album, reason in albums]
         print(table(("Album", "Photos", "Date", "Title", "Question"), rows, right={1}), end="\n\n")
+        print(f"{count(response.left, 'question')} left in all.", end=" ")
         print("Answer with `eventrec label ALBUM EVENT|none`, or see the photos with `eventrec review`.")
     else:
         print("No questions.")
