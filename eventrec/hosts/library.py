@@ -33,9 +33,8 @@ class Library:
         return [event for page in pages for event in page.events]
 
     def knows_event(self, text: str) -> bool:
-        """By the daemon's own matching, which a filter uses as an answer does."""
         try:
-            self._client.call(self._client.stub.ListAlbums, pb.ListAlbumsRequest(event=text, page=pb.Page(size=1)))
+            self._client.call(self._client.stub.GetEvent, pb.GetEventRequest(text=text))
         except NotFound:
             return False
         return True

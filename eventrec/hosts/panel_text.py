@@ -14,17 +14,14 @@ def verdict(album: pb.Album) -> str:
         return f"{name} (your answer)"
     if album.event:
         return f"{name} ({percent(album.confidence)} sure)"
-    if album.stray or album.mixed:
-        return "The rest of the trip" if album.trip_id else "No occasion" if album.stray else "No one event fits"
-    best = album.candidates[0]
-    return f"Unsure; best guess {best.name} ({best.probability:.0%})"
+    if album.unsure:
+        return f"Unsure; best guess {album.candidates[0].name} ({album.candidates[0].probability:.0%})"
+    return "The rest of the trip" if album.trip_id else name
 
 
 def confirmed_event(album: pb.Album) -> str:
     """The answer that agrees with `verdict`."""
-    if album.event or album.source == "user" or album.stray or album.mixed:
-        return album.event or "none"
-    return album.candidates[0].event
+    return album.candidates[0].event if album.unsure else album.event or "none"
 
 
 def facts(album: pb.Album) -> Iterator[str]:

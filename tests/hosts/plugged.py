@@ -215,17 +215,18 @@ class PluggedDigiKam(Plugged, DigiKam):
         self.env["DK_PLUGIN_PATH"] = f"{Path(library).parent};{Path(system_folder).parent}"
 
     @contextmanager
-    def open(self, photo):
-        """Start in this photo's album. The action TOGGLE_WEDDING is a user's shortcut for that tag."""
+    def open(self, photo, with_shortcut=False):
+        """Start in this photo's album. The user's shortcut for the tag Wedding is the action TOGGLE_WEDDING."""
         self._create_collection()
         with closing(sqlite3.connect(self.database)) as db, db:
             place = f"/{photo.parent.relative_to(self.pictures)}"
             db.execute(
                 "INSERT INTO Albums(id, albumRoot, relativePath) SELECT ?, id, ? FROM AlbumRoots", (FIRST_ALBUM, place)
             )
-            tags = [(WEDDING_ID - 1, 0, ROOT), (WEDDING_ID, WEDDING_ID - 1, "Wedding")]
-            db.executemany("INSERT INTO Tags(id, pid, name) VALUES(?, ?, ?)", tags)
-            db.execute("INSERT INTO TagProperties VALUES(?, 'tagKeyboardShortcut', 'Alt+Shift+W')", [WEDDING_ID])
+            if with_shortcut:
+                tags = [(WEDDING_ID - 1, 0, ROOT), (WEDDING_ID, WEDDING_ID - 1, "Wedding")]
+                db.executemany("INSERT INTO Tags(id, pid, name) VALUES(?, ?, ?)", tags)
+                db.execute("INSERT INTO TagProperties VALUES(?, 'tagKeyboardShortcut', 'Ctrl+Alt+F7')", [WEDDING_ID])
         with self.running() as process:
             self.wait_for(lambda: self.shown(photo.name), "the scan")
             self.wait_for(lambda: self.trigger("selectAll"), "the main window")

@@ -128,7 +128,7 @@ def test_the_native_digikam_plugin_shows_each_wedding_under_its_own_name(client)
         siena = roll["in Siena"] = [photo.rename(folder / photo.name) for photo in roll["in Siena"]]
         digikam.install_native(os.environ["DIGIKAM_SOURCE_DIR"])
         client.tag([digikam.pictures])
-        with digikam.keyboard(), digikam.open(siena[0]):
+        with digikam.keyboard(), digikam.open(siena[0], with_shortcut=True):
             digikam.wait_for_weddings(roll)
             digikam.trigger("selectAll")
             digikam.trigger("eventrec_name_album")

@@ -166,7 +166,7 @@ def test_the_panel_shows_title_place_and_trip(client, tmp_path):
     assert shown.first("title") == "Wedding in Siena"
     assert shown.all("detail")[1:4] == ["12 photos, 2022-06-10", "Siena, Tuscany, Italy", trip]
     assert call("show", *selected(roll["in Siena"][0], roll["tour"][0])).all("detail") == [trip]
-    assert call("show", *selected(roll["everyday"][0])).first("detail") == "No occasion"
+    assert call("show", *selected(roll["everyday"][0])).first("detail") == "No event"
     owed = changes(call("sync", ("folder", tmp_path / "Camera")))
     assert {(WEDDING, IN_SIENA, TRIP, TUSCANY), ()} < {attach for attach, _ in owed}
 
