@@ -107,7 +107,7 @@ class Bridge:
         """
         by_album = defaultdict(set)
         for path, tag in self._request.rows["detached"]:
-            if (self._ledger.delivered(path) or ())[:1] == (tag,):
+            if tag in (self._ledger.delivered(path) or ()):
                 with suppress(NotFound):
                     if (photo := self._library.photo(path)).tags[:1] == [tag]:  # or the plugin has detached it
                         by_album[photo.album_id].add(path)

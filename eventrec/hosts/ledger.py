@@ -17,7 +17,7 @@ Deliveries = Iterable[tuple[str, Sequence[str]]]
 
 
 class Ledger:
-    """The column `tag` holds one tag a line."""
+    """The column `tag` holds one tag a line, sorted."""
 
     def __init__(self, home: Home, catalogue: str) -> None:
         home.make_private()
@@ -57,4 +57,4 @@ class Ledger:
         return from_field(row[0]) if row else None
 
     def _rows(self, deliveries: Deliveries) -> list[tuple[bytes, bytes, str]]:
-        return [(self._catalogue, os.fsencode(path), as_field(tags)) for path, tags in deliveries]
+        return [(self._catalogue, os.fsencode(path), as_field(sorted(tags))) for path, tags in deliveries]

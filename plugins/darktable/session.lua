@@ -141,7 +141,7 @@ panel.register{
   {
     {"name album", "give this album the typed name", action_on_text("name_album", panel.typed_text)},
     {"name trip", "give this album's trip the typed name", action_on_text("name_trip", panel.typed_text)},
-    {"new event", "add the typed kind of event, and give it to this album", action_on_text("new_event", panel.typed_text)},
+    {"new event", "add the typed kind of event, for this album", action_on_text("new_event", panel.typed_text)},
   },
   {
     {"correct", "give this album the event typed or chosen above", action_on_text("correct", panel.chosen_event)},
@@ -155,7 +155,8 @@ panel.register{
   },
 }
 dt.register_event("eventrec", "selection-changed", refresh)
-dt.register_event("eventrec_detachments", "selection-changed", when_quiet(SELECTION_QUIET_MS, detachments.watch_selection))
+dt.register_event("eventrec_detachments", "selection-changed",
+  when_quiet(SELECTION_QUIET_MS, detachments.watch_selection))
 dt.register_event("eventrec", "post-import-image", tag_imports)
 tag_imports()
 detachments.watch_selection()

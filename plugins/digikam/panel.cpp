@@ -43,7 +43,8 @@ void Panel::addButton(const QString& text, QAction* action)
 
 void Panel::describe(const Reply& reply)
 {
-    if (const QString subject = firstFields(reply, "subject").value(0); !subject.isEmpty() && subject != m_shownSubject) {
+    const QString subject = firstFields(reply, "subject").value(0);
+    if (!subject.isEmpty() && subject != m_shownSubject) {
         if (!m_shownSubject.isEmpty() && subject != m_saidSubject)
             say({});
         m_shownSubject = subject;
@@ -62,7 +63,16 @@ void Panel::describe(const Reply& reply)
 void Panel::say(const QString& text, const QString& subject)
 {
     m_saidSubject = subject;
+    m_askingFor.clear();
     m_status->setText(text);
+}
+
+void Panel::askForText(const QString& action)
+{
+    show();
+    say(action == "correct" ? "Choose or type the event, then press Enter." : "Type the name, then press Enter.");
+    m_askingFor = action;
+    m_events->setFocus();
 }
 
 } // namespace eventrec

@@ -25,7 +25,7 @@ Session::Session(QMainWindow* window, QWidget* view)
     m_refreshSoon.callOnTimeout(this, &Session::refresh);
     connect(m_panel, &QDockWidget::visibilityChanged, this, [this] { m_refreshSoon.start(); });
     connect(m_panel->events()->lineEdit(), &QLineEdit::returnPressed, this, [this] {
-        perform(m_askingFor.isEmpty() ? "correct" : m_askingFor, m_panel->events()->currentText());
+        perform(m_panel->actionOfEnter(), m_panel->events()->currentText());
     });
     // The view's class is not exported, so its signals and slots are reached by name.
     connect(view, SIGNAL(signalImageSelected(ItemInfoList,ItemInfoList)), this, SLOT(select(ItemInfoList)));
@@ -68,7 +68,6 @@ void Session::perform(const QString& action, const QString& text)
         m_panel->say("eventrec is still busy with your last request.");
         return;
     }
-    m_askingFor.clear();
     m_panel->say("Waiting for eventrec…");
     const Request request = folderRecords() + selectionRecords() + Request{{"text", text}};
     m_action = new Call(this, action, request, [this, text](const Reply& reply) {
@@ -85,15 +84,10 @@ void Session::perform(const QString& action, const QString& text)
 
 void Session::performOnText(const QString& action)
 {
-    QComboBox* const events = m_panel->events();
-    if (m_panel->isVisible() && !events->currentText().isEmpty()) {
-        perform(action, events->currentText());
-        return;
-    }
-    m_askingFor = action;
-    m_panel->show();
-    m_panel->say(action == "correct" ? "Choose or type the event, then press Enter." : "Type the name, then press Enter.");
-    events->setFocus();
+    if (const QString text = m_panel->events()->currentText(); m_panel->isVisible() && !text.isEmpty())
+        perform(action, text);
+    else
+        m_panel->askForText(action);
 }
 
 void Session::conclude(const Reply& reply)
@@ -128,8 +122,6 @@ void Session::reportDetachments()
 
 void Session::select(const ItemInfoList& selected)
 {
-    if (selected != m_selection)
-        m_askingFor.clear();
     m_selection = selected;
     m_refreshSoon.start();
 }

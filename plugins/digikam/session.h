@@ -25,7 +25,7 @@ public:
 
     Panel* panel() const { return m_panel; }
     void perform(const QString& action, const QString& text = {});
-    // With the panel's text. Without any it asks for some, and Enter then carries the action out.
+    // With the panel's text. Without any, it asks for some.
     void performOnText(const QString& action);
 
 private Q_SLOTS:
@@ -46,7 +46,6 @@ private:
     ItemInfoList m_selection;
     QPointer<Call> m_action, m_showing, m_following;
     QTimer m_refreshSoon, m_syncSoon, m_reportSoon;
-    QString m_askingFor;                        // the action that waits for a text
     QSet<std::pair<qlonglong, int>> m_detached; // the ids of a photo and a tag
     QList<std::pair<Reply, std::function<void()>>> m_deliveries; // the first is under way
     std::atomic_bool m_quitting = false;
