@@ -148,7 +148,9 @@ class Bridge:
     def sync(self) -> None:
         """Deliver what changed after a revision, or with none, whatever the host has yet to get."""
         after = int(self._request.first("revision") or 0)
-        self._delivery.update(self._library.changed_after(after if after <= self._revision else 0))  # a new index
+        if after > self._revision:  # the index was rebuilt
+            after = 0
+        self._delivery.update(self._library.changed_after(after))
         self._reply("revision", str(self._revision))
 
     def _description(self) -> Iterator[str]:
@@ -195,9 +197,8 @@ class Bridge:
             taken.append(f"{count(len(paths), 'file')} out of {named(self._library.album(album_id))}")
             request = pb.MovePhotosRequest(uris=map(uri_of, paths), wait=True)
             problems += self._client.call(self._client.stub.MovePhotos, request).problems
-        self._deliver_and_conclude(
-            f"Took {' and '.join(taken)}. To undo that, run “eventrec answers retract”.", problems
-        )
+        message = f"Took {' and '.join(taken)}. To undo that, run “eventrec answers retract”."
+        self._deliver_and_conclude(message, problems)
 
     def _deliver_and_conclude(self, message: str, problems: Iterable[pb.Problem]) -> None:
         """For the answers that can change other albums than the selected one."""
@@ -210,9 +211,8 @@ class Bridge:
         self._reply.output.flush()
 
     def _conclude(self, message: str, problems: Iterable[pb.Problem]) -> None:
-        if failed := [
-            each for each in problems if not (self._catalogue.is_darktable and LEFT_TO_PLUGIN in each.reason)
-        ]:
+        in_darktable = self._catalogue.is_darktable
+        if failed := [problem for problem in problems if not (in_darktable and LEFT_TO_PLUGIN in problem.reason)]:
             name = readable(os.path.basename(path_of(failed[0].uri)))
             message += f" {count(len(failed), 'problem')}, such as {name}: {failed[0].reason}"
         self._reply("message", message, self._selection.subject())

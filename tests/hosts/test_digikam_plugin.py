@@ -139,9 +139,7 @@ def test_the_native_digikam_plugin_shows_each_wedding_under_its_own_name(client)
             digikam.repeat(["eventrec_no_trip"], lambda: digikam.tags(siena) == {frozenset([WEDDING, named])})
             digikam.wait_until_unlisted(TRIP, TUSCANY)
 
-            digikam.trigger("selectNone")
-            digikam.keys("Home")
-            digikam.trigger(TOGGLE_WEDDING)
+            assert all(map(digikam.trigger, ("last_image", "first_image", TOGGLE_WEDDING)))
             digikam.wait_for_tags(siena[:1])
             assert (client.photo(siena[0]).tags, digikam.tags(siena[1:])) == ([], {frozenset([WEDDING, named])})
 
