@@ -127,7 +127,9 @@ class Plugged:
 class PluggedDarktable(Plugged, Darktable):
     def __init__(self, **settings):
         quiet = {"ui/show_welcome_screen": "FALSE", "show_splash_screen": "FALSE"}
-        super().__init__(**quiet | settings)
+        rule = {"num_rules": 1, "item0": 0, "string0": "%"}  # darktable 5 would show only the photos without tags
+        every_roll = {f"plugins/lighttable/collect/{key}": value for key, value in rule.items()}
+        super().__init__(**quiet | every_roll | settings)
 
     def install(self):
         self.eventrec("plugin", "install", "darktable")
