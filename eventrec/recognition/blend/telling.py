@@ -109,7 +109,8 @@ class TellingScorer(Scorer):
     def _log_likelihood(self, mean_support: Floats, distinct: float | Floats) -> Floats:
         weights, classes = self._weights, len(self._mixtures)
         # Among hundreds of photos, some look like any event by chance. So only a sample's worth of them counts.
-        telling = weights.clarity * np.minimum(distinct, ENOUGH_PHOTOS, dtype=np.float32) * mean_support[..., :classes]
+        counted = np.minimum(distinct, ENOUGH_PHOTOS)
+        telling = np.asarray(weights.clarity * counted * mean_support[..., :classes], dtype=np.float32)
         shown = _log_at_least_one(telling)
         shown[..., -1] = 0  # everyday life needs no proof
         # Strays do: their photos clearly show several events.
