@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from eventrec.albums.grouping import find_albums
 from eventrec.albums.trips import find_trips, summarise
-from eventrec.recognition.sampling import FIRST_LOOK, spread_order
+from eventrec.recognition.sampling import FIRST_ROUND_PHOTOS, spread_order
 from tests.albums.rolls import HOME, HOUR, NAPLES, NEXT_TOWN, ROME, Roll
 
 FILED = ["/Pictures/2022 Japan", "/Pictures/a07"]
@@ -30,7 +30,7 @@ def test_a_folder_outlasts_a_pause_if_it_looks_the_same(scope):
 def test_a_folder_of_one_day_is_an_album_for_which_recognition_pays(scope, place):
     roll = Roll(scope).add("flowers", 0, 7, 2, place, shows="none").add("wedding", 0, 12, 60, place)
     assert roll.albums() == ["flowers+wedding"] and not roll.looks
-    assert roll.trips() == [] and roll.seen() == set(spread_order(62)[:FIRST_LOOK])
+    assert roll.trips() == [] and roll.seen() == set(spread_order(62)[:FIRST_ROUND_PHOTOS])
 
 
 @pytest.mark.parametrize("scope", ["/Camera", "/Fotos von 2022", "/2022/06 czerwiec", "/Wedding", "/a07"])

@@ -152,8 +152,10 @@ def _has_just_moved(file: FileState, found: Provenance) -> bool:
 
 def _can_second_guess(found: Provenance, intent: Intent) -> bool:
     """A record of format 1 may hold an answer. An event that came with the sidecars came without its descriptions."""
-    column = intent.catalogue.columns.get(found.event)
-    return bool(found.installation and column is not None and intent.catalogue.classes[column].descriptions)
+    catalogue = intent.catalogue
+    if not found.installation or (column := catalogue.columns.get(found.event)) is None:
+        return False
+    return bool(catalogue.classes[column].descriptions) or column in catalogue.families
 
 
 def _answers_to_carry(

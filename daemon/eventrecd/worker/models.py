@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from eventrec.progress import Report
+from eventrec.recognition.blend.telling import load_weights
 from eventrec.recognition.catalogue import Catalogue, load_catalogue
 from eventrec.recognition.evidence import LabelledAlbum
 from eventrec.recognition.recogniser import Recogniser
@@ -26,7 +27,7 @@ class Models:
     def __init__(self, settings: Settings, report: Report) -> None:
         self._settings, self._report = settings, report
         self.backbone_key = settings.chosen_backbone.key
-        self.key = self.backbone_key, settings.threshold
+        self.key = self.backbone_key, settings.threshold, load_weights()
         self._lock = threading.RLock()
         self._network: Network | None = None
         self._fitted: dict[str, _Fitted] = {}
