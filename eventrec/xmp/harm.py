@@ -8,8 +8,8 @@ from eventrec.xmp.seed import Seed
 
 _THROUGH_THE_HOST = "The eventrec panel in your photo manager still tags them."
 VIDEO = (
-    "Videos get no sidecar, since digiKam would no longer show their size, duration, keywords and rating. "
-    "The eventrec panel in digiKam still tags them."
+    "Some videos get no sidecar, since digiKam would then no longer show all of their keywords, rating and details. "
+    "eventrec's plugin for digiKam still tags them."
 )
 PHANTOM = (
     "Some photos named like a duplicate, as a_001.jpg is beside a.jpg, get no sidecar, since darktable would import "
@@ -26,9 +26,7 @@ IMPORT_PRESET = (
 
 
 def harm_of(sidecar: str, name: str, plan: Plan, seed: Seed) -> str:
-    """Why the file `name` must not be given this sidecar, or "" if it may."""
-    if kind_of(name) is Kind.VIDEO:
-        return VIDEO
+    """Why the photo `name` must not be given this sidecar, or "" if it may."""
     if form_of(sidecar, name) is Form.SHORT:  # darktable reads this one once, adds what it finds, and never writes it
         return ""
     if plan.named_like_duplicate:

@@ -9,17 +9,18 @@ from eventrec.errors import SidecarError
 from eventrec.metadata.copies import KEYWORDS, keywords_digest
 from eventrec.metadata.embedded import Embedded, read_embedded
 from eventrec.metadata.keywords import all_keywords
+from eventrec.metadata.movie import Movie, read_movie
 from eventrec.metadata.packet import Packet, Unparsable
 from eventrec.photos.kinds import Kind, is_sidecar, kind_of
 from eventrec.xmp import editing
 from eventrec.xmp.darktable import LEFT_TO_PLUGIN
 from eventrec.xmp.following import followed
-from eventrec.xmp.harm import IMPORT_PRESET, harm_of, may_stand_in, stand_in_does_harm
+from eventrec.xmp.harm import IMPORT_PRESET, VIDEO, harm_of, may_stand_in, stand_in_does_harm
 from eventrec.xmp.holdings import would_be_lost
 from eventrec.xmp.naming import NAMINGS, Form, Plan, form_of, origins, short_name
 from eventrec.xmp.reading import explained, read_sidecar
 from eventrec.xmp.record import VERSION, Record, Stamp, read_record
-from eventrec.xmp.seed import Seed, Source, photo_source, seed_of, sidecar_source
+from eventrec.xmp.seed import Seed, Source, movie_source, photo_source, seed_of, sidecar_source
 
 
 class Found(NamedTuple):
@@ -55,7 +56,7 @@ class Reviser:
         plan = self._plan
         seed = self._seed(sidecar)
         draft = Record(stamp, created=True, seeded=True)
-        if reason := harm_of(sidecar, self._name, plan, seed):
+        if reason := self._harm(sidecar, seed):
             if not self._may_stand_in(seed):
                 raise Withheld(reason)
             sidecar, draft = short_name(self._name), draft._replace(stand_in=True)
@@ -123,10 +124,15 @@ class Reviser:
             # digiKam 7 would show it in place of the sidecar that darktable has made since.
             is_replaced = any(form_of(each, self._name) is Form.FULL for each in plan.existing)
             return is_replaced or stand_in_does_harm(self._name, plan, seed)
-        reason = harm_of(sidecar, self._name, plan, seed)
+        reason = self._harm(sidecar, seed)
         if reason == IMPORT_PRESET:  # a setting of this machine only
             return self._may_stand_in(seed) or record.version < VERSION
         return bool(reason)
+
+    def _harm(self, sidecar: str, seed: Seed) -> str:
+        if self._movie:
+            return "" if self._movie.is_whole and not self._embedded.packets else VIDEO
+        return harm_of(sidecar, self._name, self._plan, seed)
 
     def _may_stand_in(self, seed: Seed) -> bool:
         return may_stand_in(self._name, self._plan, seed, self._embedded.fields)
@@ -137,12 +143,19 @@ class Reviser:
             return read_embedded(self._photo)
 
     @cached_property
+    def _movie(self) -> Movie | None:
+        with explained(self._photo):
+            return read_movie(self._photo) if kind_of(self._name) is Kind.VIDEO else None
+
+    @cached_property
     def _photo_keywords(self) -> list[str]:
         return seed_of([photo_source(self._embedded, own=True)]).keywords
 
     def _seed(self, sidecar: str, record: Record | None = None, as_version_1: bool = False) -> Seed:
         names = self._plan.seeds_of(sidecar, self._name)
         sources = [self._source(name, as_version_1) for name in names if name == self._name or self._exists(name)]
+        if self._movie and not as_version_1:
+            sources.append(movie_source(self._movie))
         return seed_of(sources, not (record and record.stand_in), record.copies if record else None)
 
     def _source(self, name: str, as_version_1: bool) -> Source:

@@ -5,11 +5,20 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from eventrec.metadata import exiv2
+from eventrec.metadata import exiv2, movie
 from eventrec.metadata.copies import KEYWORDS, NAMESPACE, Digests, digests_of, key_of, recorded_copies
 from eventrec.metadata.embedded import Embedded
 from eventrec.metadata.keywords import HIERARCHICAL, LIST_NAMES, SUBJECT, all_keywords, merge, tree_paths
-from eventrec.metadata.packet import RDF, Packet, Property, Unparsable, description_markup, read_leniently
+from eventrec.metadata.packet import (
+    RDF,
+    Packet,
+    Property,
+    Unparsable,
+    clean,
+    description_markup,
+    escape,
+    read_leniently,
+)
 from eventrec.metadata.texts import Fields
 from eventrec.xmp import properties
 from eventrec.xmp.editing import without_tags
@@ -51,6 +60,12 @@ def photo_source(embedded: Embedded, own: bool, as_version_1: bool = False) -> S
     xmp[1:] = [(packet, properties.exportable(packet, props)) for packet, props in xmp[1:]]
     flat = [keyword for packet in packets for keyword in SUBJECT.entries(packet)] + properties.keywords_in(fields)
     return Source(xmp, fields, [path for packet in packets for path in tree_paths(packet)], flat, skipped)
+
+
+def movie_source(found: movie.Movie) -> Source:
+    elements = "".join(f"\n   <{name}>{escape(clean(text))}</{name}>" for name, text in found.properties.items())
+    packet = _wrapped(description_markup(movie.NAMESPACES, elements))
+    return Source([(packet, _copyable(packet, ()))], {}, [], [], is_sidecar=True)
 
 
 def sidecar_source(packet: Packet, own: bool) -> Source:

@@ -189,7 +189,7 @@ def test_odd_names_stay_names(library):
     assert tags_in(library) == []
 
 
-def test_a_live_photo_is_one_shot_and_its_clip_is_tagged_through_the_host(library, client):
+def test_a_live_photo_is_one_shot_and_an_unreadable_clip_is_tagged_through_the_host(library, client):
     photos = make_album(library / "a")
     photos[0].with_suffix(".mov").write_bytes(box(b"ftyp", b"qt  ") + box(b"moov") + box(b"mdat", bytes(99)))
     outcome = client.tag([library])

@@ -1,10 +1,10 @@
 """A small library with every kind of file and of embedded metadata, to be shown to a host with and without our tags."""
 
 import shutil
-import subprocess
 
 from tests.hosts.harness import require
 from tests.photos.pictures import EXTENSIONS, dng, exiftool, save, scene
+from tests.videos import make_video
 from tests.xmp.samples import array, faces, packet, photo, refusals, seen
 
 EXIF = [
@@ -42,7 +42,8 @@ LATER_EDIT = [
     "-XMP:Subject=Later",
 ]
 DERIVED = '<xmpMM:DerivedFrom rdf:parseType="Resource"><stRef:documentID>a</stRef:documentID></xmpMM:DerivedFrom>'
-VIDEOS = {"clip.mp4", "clip.mov"}
+DESCRIBED_VIDEOS, FILMED_VIDEOS = {"clip.mp4", "clip.mov"}, {"filmed.mp4", "filmed.mov", "filmed.mts"}
+VIDEOS = DESCRIBED_VIDEOS | FILMED_VIDEOS
 
 
 def fill_twice(untouched, tagged):
@@ -112,7 +113,10 @@ def _fill(folder):
     }.items():
         photo(folder / name, xmp, taken=taken)
     (folder / "theirs.jpg.xmp").write_bytes(THEIRS)
-    for name in VIDEOS:
-        source = ["-f", "lavfi", "-i", "testsrc=duration=1:size=64x48:rate=5", "-metadata", "comment=Clip"]
-        subprocess.run(["ffmpeg", "-v", "error", *source, folder / name], check=True)
+    for name in FILMED_VIDEOS:
+        # With a sidecar, digiKam rounds other positions by a millimetre.
+        make_video(folder / name, "make=Acme", "model=Phone", "location=+43.2500+011.5000/")
+    exiftool(folder / "filmed.mov", "-Rotation=90")
+    for name in DESCRIBED_VIDEOS:
+        make_video(folder / name, "comment=Clip")
         exiftool(folder / name, "-XMP:Subject=Clip", "-XMP:Rating=3")

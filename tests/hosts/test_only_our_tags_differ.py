@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.hosts.harness import Darktable, DigiKam, lua_string
-from tests.hosts.library import VIDEOS, fill_twice
+from tests.hosts.library import DESCRIBED_VIDEOS, VIDEOS, fill_twice
 from tests.xmp.samples import WEDDING
 
 pytestmark = pytest.mark.hosts
@@ -21,7 +21,8 @@ PRESET = {
 }
 # A field that we copy for one host also shows in the other, which may not have read it in the photo. These are all.
 GAINED_BY_DARKTABLE = re.compile(r"None became '(Boat|Quay)'|'' became 'Boat'")  # Exif's description, IPTC's title
-GAINED_BY_DIGIKAM = re.compile(r"\('exif .*'ImageCopyright'\): \[\] became")  # Exif's artist and copyright
+# Exif's artist and copyright; and a video's details, in a digiKam that was built without FFmpeg.
+GAINED_BY_DIGIKAM = re.compile(r"\('exif .*'ImageCopyright'\): \[\] became|\('filmed.*: (None|\[\]) became")
 DARKTABLE_BOOKKEEPING = (
     "id",
     "group_id",
@@ -103,7 +104,9 @@ def test_in_darktable(settings):
     with Darktable(**settings) as untouched, Darktable(**settings) as tagged:
         names, withheld = fill_twice(untouched, tagged)
         names = [name for name in names if name not in VIDEOS]
-        assert withheld == VIDEOS | {name for name in names if settings and re.search("^exif|^edited|dng$", name)}
+        assert withheld == DESCRIBED_VIDEOS | {
+            name for name in names if settings and re.search("^exif|^edited|dng$", name)
+        }
         known = []
         for darktable in (untouched, tagged):
             darktable.import_photos(*names)
@@ -154,4 +157,5 @@ def test_in_digikam():
             running.close()
         assert len(known[0]["ten faces.jpg"]["regions"]) >= 10
         assert_same(*known, GAINED_BY_DIGIKAM)
-        assert {name for name in names if WEDDING not in tagged.shown(name).tags} == withheld >= VIDEOS
+        assert {name for name in names if WEDDING not in tagged.shown(name).tags} == withheld
+        assert withheld & VIDEOS == DESCRIBED_VIDEOS

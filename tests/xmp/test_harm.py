@@ -6,6 +6,7 @@ from eventrec.hosts.digikam_settings import Settings
 from eventrec.xmp import harm
 from eventrec.xmp.naming import NAMINGS
 from tests.photos.pictures import mp4
+from tests.videos import make_video
 from tests.xmp.samples import WEDDING, array, faces, packet, photo, properties, refusals, resave, seen, tag_folder
 
 pytestmark = pytest.mark.usefixtures("configuration")
@@ -27,8 +28,17 @@ def set_preset(configuration, field, name="darktablerc"):
     )
 
 
+def test_a_video_gets_a_sidecar_with_its_details_unless_someone_has_described_it(tmp_path):
+    make_video(tmp_path / "plain.mov", "make=A & B")
+    make_video(tmp_path / "described.mp4", "keywords=Lea")
+    (tmp_path / "playlist.mp4").write_text("ffconcat version 1.0\nfile plain.mov\n")
+    assert refusals(tmp_path) == dict.fromkeys(["described.mp4", "playlist.mp4"], harm.VIDEO)
+    written = (tmp_path / "plain.mov.xmp").read_text()
+    assert all(text in written for text in ("Width>64<", "Codec>h264<", "FrameRate>29.97<", "Make>A &amp; B<"))
+
+
 @pytest.mark.parametrize("naming", NAMINGS)
-def test_a_video_gets_no_sidecar_of_its_own_or_of_its_photo(tmp_path, naming):
+def test_a_video_that_cannot_be_read_gets_no_sidecar_of_its_own_or_of_its_photo(tmp_path, naming):
     (tmp_path / "a.mov").write_bytes(mp4(None))
     photo(tmp_path / "a.jpg")
     assert refusals(tmp_path, naming=naming) == {"a.mov": harm.VIDEO}
