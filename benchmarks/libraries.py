@@ -18,6 +18,8 @@ from eventrecd.worker.embedding import to_blob
 
 PHOTOS_PER_ALBUM = 50
 REAL_ALBUMS, PHOTOS_PER_REAL_ALBUM = 24, 10
+HOME, ABROAD = (48.14, 11.58), ((43.32, 11.33), (48.86, 2.35), (60.39, 5.32), (41.39, 2.17))
+_BACKBONE = Settings().chosen_backbone.key
 
 
 def real_embeddings(albums):
@@ -32,7 +34,6 @@ def make_library(folder, index_file, photos, sources, *, one_folder=False, seed=
     """Albums of 50 photos, two days apart, each like one of the real ones."""
     random = np.random.default_rng(seed)
     create_or_migrate(index_file)
-    key = Settings().chosen_backbone.key
     with closing(sqlite3.connect(index_file)) as index, index:
         for number in range(photos // PHOTOS_PER_ALBUM):
             album = folder / "Camera" if one_folder else folder / f"g{number // 100}" / f"a{number}"
@@ -43,13 +44,35 @@ def make_library(folder, index_file, photos, sources, *, one_folder=False, seed=
             )
             for shot in range(PHOTOS_PER_ALBUM):
                 path = album / f"IMG_{number}_{shot}.jpg"
-                path.write_bytes(_tiny_jpeg(random, start + timedelta(minutes=4 * shot)))
-                first, second = source[random.integers(len(source), size=2)]
-                vector = 0.7 * first + 0.3 * second + random.normal(0, 0.25 * first.std(), first.shape)
-                index.execute(
-                    "INSERT OR IGNORE INTO embeddings (fingerprint, backbone, vector) VALUES (?, ?, ?)",
-                    (examine(str(path)).fingerprint, key, to_blob(vector)),
-                )
+                path.write_bytes(tiny_jpeg(random, start + timedelta(minutes=4 * shot)))
+                _store_embedding(index, path, source, random)
+
+
+def make_roll(folder, index_file, photos, sources, seed=0):
+    """One phone's folder. Of every five weeks, four have a Saturday at home and one has five days abroad."""
+    random = np.random.default_rng(seed)
+    create_or_migrate(index_file)
+    folder.mkdir(parents=True)
+    with closing(sqlite3.connect(index_file)) as index, index:
+        for number in range(photos // PHOTOS_PER_ALBUM):
+            cycle, turn = divmod(number, 9)
+            is_away = turn >= 4
+            start = datetime(2000, 1, 1, 11) + timedelta(days=35 * cycle + (20 + turn if is_away else 7 * turn))
+            place = ABROAD[cycle % len(ABROAD)] if is_away else HOME
+            source = sources[(cycle if is_away else number) % len(sources)]
+            for shot in range(PHOTOS_PER_ALBUM):
+                path = folder / f"IMG_{number}_{shot}.jpg"
+                path.write_bytes(tiny_jpeg(random, start + timedelta(minutes=4 * shot), place))
+                _store_embedding(index, path, source, random)
+
+
+def _store_embedding(index, path, source, random):
+    first, second = source[random.integers(len(source), size=2)]
+    vector = 0.7 * first + 0.3 * second + random.normal(0, 0.25 * first.std(), first.shape)
+    index.execute(
+        "INSERT OR IGNORE INTO embeddings (fingerprint, backbone, vector) VALUES (?, ?, ?)",
+        (examine(str(path)).fingerprint, _BACKBONE, to_blob(vector)),
+    )
 
 
 def multiply_store(index_file, times):
@@ -87,8 +110,11 @@ def multiply_store(index_file, times):
             )
 
 
-def _tiny_jpeg(random, taken):
+def tiny_jpeg(random, taken, place=None):
     exif, content = Image.Exif(), io.BytesIO()
     exif.get_ifd(0x8769)[0x9003] = f"{taken:%Y:%m:%d %H:%M:%S}"
+    if place:
+        exif[0x110] = "Phone"
+        exif.get_ifd(0x8825).update({1: "N", 2: (place[0], 0, 0), 3: "E", 4: (place[1], 0, 0)})
     Image.frombytes("RGB", (16, 16), random.bytes(768)).save(content, "JPEG", exif=exif)
     return content.getvalue()
