@@ -127,9 +127,8 @@ class Plugged:
 class PluggedDarktable(Plugged, Darktable):
     def __init__(self, **settings):
         quiet = {"ui/show_welcome_screen": "FALSE", "show_splash_screen": "FALSE"}
-        rule = {"num_rules": 1, "item0": 0, "string0": "%"}  # darktable 5 would show only the photos without tags
-        every_roll = {f"plugins/lighttable/collect/{key}": value for key, value in rule.items()}
-        super().__init__(**quiet | every_roll | settings)
+        # darktable 5.0 ships with a filter that hides each photo which had a sidecar when Lua imported it.
+        super().__init__(**quiet | {"plugins/lighttable/filtering/num_rules": 0} | settings)
 
     def install(self):
         self.eventrec("plugin", "install", "darktable")
