@@ -127,8 +127,8 @@ class Plugged:
 class PluggedDarktable(Plugged, Darktable):
     def __init__(self, **settings):
         quiet = {"ui/show_welcome_screen": "FALSE", "show_splash_screen": "FALSE"}
-        # darktable 5.0 ships with a filter that hides each photo which had a sidecar when Lua imported it.
-        super().__init__(**quiet | {"plugins/lighttable/filtering/num_rules": 0} | settings)
+        # darktable 5.0's first filter hides each photo that had a sidecar when Lua imported it.
+        super().__init__(**quiet | {"plugins/lighttable/filtering/off0": 1} | settings)
 
     def install(self):
         self.eventrec("plugin", "install", "darktable")
