@@ -1,55 +1,72 @@
-"""Passes the page's answers to the daemon in order, whether or not the page stays open."""
+"""Passes the page's answers to the daemon, and follows each into the sidecars whether or not the page stays open."""
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 
 from eventrec.client.api import Client
-from eventrec.errors import NotFound
+from eventrec.errors import EventrecError, Unavailable
 from eventrec.v1 import eventrec_pb2 as pb
 
-Trouble = pb.Problem | str
 
-
-class AnswerQueue:
-    """Each step gets a number at once, so the page need not wait for sidecars on a slow disk."""
+class Answers:
+    """May be shared between threads."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
         self._thread = ThreadPoolExecutor(1)
-        self._steps: list[Future[pb.Answer]] = []
         self._lock = threading.Lock()
+        self._is_finished = False
+        self._unwritten: dict[str, pb.Answer] = {}
+        """By id, the answers whose sidecars had problems. Replaced as a whole, so that reading needs no lock."""
 
-    def give(self, request: pb.AnswerAlbumRequest) -> int:
-        request.wait = True
-        return self._add(lambda: self._client.call(self._client.stub.AnswerAlbum, request))
-
-    def take_back(self, number: int) -> int:
-        given = self._step(number)
-        retract = self._client.stub.RetractAnswer
-        return self._add(lambda: self._client.call(retract, pb.RetractAnswerRequest(id=given.result().id, wait=True)))
-
-    def outcome(self, number: int) -> pb.Answer:
-        """Returns once the step's sidecars are written."""
-        return self._step(number).result()
-
-    def finish(self) -> list[Trouble]:
-        """Wait for every step, and say what went wrong in any of them."""
-        self._thread.shutdown()
-        troubles: list[Trouble] = []
-        for step in self._steps:
-            if error := step.exception():
-                troubles.append(f"An answer was not saved. {error}")
-            else:
-                troubles += step.result().problems
-        return troubles
-
-    def _add(self, work: Callable[[], pb.Answer]) -> int:
+    def give(self, store: Callable[[], pb.Answer]) -> pb.Answer:
+        """Returns once the answer or retraction is stored, so the page need not wait for sidecars on a slow disk."""
         with self._lock:
-            self._steps.append(self._thread.submit(work))
-            return len(self._steps) - 1
+            self._require_running()
+            answer = store()
+            self._thread.submit(self._follow, answer)
+        return answer
 
-    def _step(self, number: int) -> Future[pb.Answer]:
-        if not 0 <= number < len(self._steps):
-            raise NotFound(f"There is no answer number {number}. Reload the page.")
-        return self._steps[number]
+    def wait(self, *, retry: bool = False) -> list[pb.Problem]:
+        """The problems that are left once everything given so far has been written."""
+        with self._lock:
+            self._require_running()
+            last = self._thread.submit(self._retry if retry else lambda: None)
+        last.result()
+        return self.problems()
+
+    def problems(self) -> list[pb.Problem]:
+        problems = (problem for answer in self._unwritten.values() for problem in answer.problems)
+        return list({(problem.uri, problem.reason): problem for problem in problems}.values())
+
+    def finish(self) -> list[pb.Problem]:
+        with self._lock:
+            self._is_finished = True
+        self._thread.shutdown()
+        self._retry()
+        return self.problems()
+
+    def _require_running(self) -> None:
+        if self._is_finished:
+            raise Unavailable("The review command has ended. Run “eventrec review” again.")
+
+    def _follow(self, answer: pb.Answer) -> None:
+        """A later answer may leave nothing to write for an earlier one."""
+        earlier = {key: each for key, each in self._unwritten.items() if each.album_id == answer.album_id}
+        for each in (earlier | {answer.id: answer}).values():
+            self._apply(each)
+
+    def _retry(self) -> None:
+        for answer in self._unwritten.values():
+            self._apply(answer)
+
+    def _apply(self, answer: pb.Answer) -> None:
+        try:
+            applied = self._client.call(self._client.stub.ApplyAnswer, pb.ApplyAnswerRequest(id=answer.id))
+        except EventrecError as error:
+            problems = [pb.Problem(uri=uri, reason=str(error)) for uri in answer.folder_uris]
+            applied = pb.Answer(
+                id=answer.id, album_id=answer.album_id, folder_uris=answer.folder_uris, problems=problems
+            )
+        self._unwritten = {key: each for key, each in (self._unwritten | {answer.id: applied}).items() if each.problems}

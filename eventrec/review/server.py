@@ -19,6 +19,7 @@ MAX_BODY_BYTES = 8 << 20
 _STATUS_SECONDS = 1.0
 _STATIC = {file.name: file for file in Path(__file__).with_name("static").iterdir()}
 _THUMBNAIL = re.compile(rf"photos/([0-9]{{1,18}})/({'|'.join(SIDES)})")
+_BEST = re.compile(r"best/([0-9A-Za-z-]{1,64})/([1-9][0-9]{0,2})")
 _TYPES = {
     ".html": "text/html; charset=utf-8",
     ".css": "text/css; charset=utf-8",
@@ -106,6 +107,9 @@ class _Handler(BaseHTTPRequestHandler):
         elif photo := _THUMBNAIL.fullmatch(route):
             jpeg = self.server.backend.thumbnail(int(photo[1]), photo[2])
             self._send(jpeg, "image/jpeg", caching="private, max-age=600")
+        elif best := _BEST.fullmatch(route):
+            with self.server.backend.best_photos(best[1], int(best[2])) as archive:
+                self._send_file(archive, "application/zip")
         elif route == "status":
             self._stream_status()
         else:
@@ -129,7 +133,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send_head(HTTPStatus.OK, "text/event-stream", "no-store", Connection="close")
             self.wfile.write(b"retry: 500\n\n")
             while not self.server.closing:
-                self.wfile.write(f"data: {self.server.backend.status()}\n\n".encode())
+                self.wfile.write(f"data: {json.dumps(self.server.backend.status())}\n\n".encode())
                 if select.select([self.connection], [], [], _STATUS_SECONDS)[0]:
                     return  # the browser has hung up
 
@@ -138,6 +142,11 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send_json(self, value: object, status: HTTPStatus = HTTPStatus.OK) -> None:
         self._send(json.dumps(value).encode(), "application/json", status)
+
+    def _send_file(self, path: Path, kind: str) -> None:
+        self._send_head(HTTPStatus.OK, kind, "no-store", **{"Content-Length": str(path.stat().st_size)})
+        with path.open("rb") as file:
+            self.connection.sendfile(file)
 
     def _send(
         self, body: bytes, kind: str, status: HTTPStatus = HTTPStatus.OK, caching: str = "no-store", **headers: str

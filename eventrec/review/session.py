@@ -7,10 +7,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from eventrec.client.api import Client
-from eventrec.review.answers import Trouble
 from eventrec.review.backend import Backend
 from eventrec.review.server import serve
+from eventrec.v1 import eventrec_pb2 as pb
 
+Trouble = pb.Problem | str
 _BROWSER_SECONDS = 300
 """A photo manager that waits for the command must not wait for ever on a browser that never came."""
 

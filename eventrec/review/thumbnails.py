@@ -27,6 +27,8 @@ class Thumbnails:
     def jpeg(self, path: str, size: str) -> bytes:
         try:
             status = os.stat(path)
+        except FileNotFoundError as error:
+            raise UnreadablePhoto("It is not there. Its drive may be unplugged, or its folder renamed.") from error
         except OSError as error:
             raise UnreadablePhoto(f"It cannot be read: {error.strerror}.") from error
         made = self._cached[size](path, SIDES[size], (status.st_mtime_ns, status.st_ctime_ns, status.st_size))

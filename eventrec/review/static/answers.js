@@ -1,74 +1,100 @@
-// Sends answers in order, shows what became of the last one, and takes them back.
+// Gives answers and takes them back, and shows what became of the last one.
 
-import { post } from "./api.js";
+import { post, rpc, unlessMissing } from "./api.js";
 import { button, el, fill, icon } from "./dom.js";
-import { albumName } from "./format.js";
-import { notice, noticeProblems } from "./notices.js";
+import { holdDuring, whenIdle } from "./guard.js";
+import { attempt } from "./notices.js";
+import { hasUnwritten, showUnwritten } from "./problems.js";
+import { here, refresh } from "./router.js";
 
-const history = [];
-let sent = Promise.resolve();
+/** What can be undone, from old to new: {text, title, ids, isAnswer, back, place}. */
+const steps = [];
+let latest = null;
 let written = Promise.resolve();
-let unsent = 0;
+let writing = 0;
 
-// What the server has, it finishes without us.
-addEventListener("beforeunload", (event) => unsent && event.preventDefault());
+/** Skips are not answers. */
+export const answerCount = () => steps.filter((step) => step.isAnswer).length;
 
-/** Resolves once everything given so far is in the sidecars, or has failed. */
-export const allWritten = () => written;
+/** Resolves once everything given so far is in the sidecars, or cannot be. */
+export const allWritten = () => whenIdle().then(() => written);
 
-export const answerCount = () => history.filter((entry) => entry.step).length;
-
-/** Outcomes are awaited one at a time, which leaves the browser's few connections to the photos. */
-function submit(album, request) {
-  unsent++;
-  const number = sent.then(request).finally(() => unsent--);
-  sent = number.catch(() => {});
-  written = written.then(async () => {
-    try {
-      const { problems } = await post(`answers/${await number}/outcome`);
-      noticeProblems(albumName(album), problems);
-      return { problems: problems.length };
-    } catch (error) {
-      notice(`${albumName(album)}: this was not saved. ${error.message}`);
-      return null;
-    }
-  });
-  return { number, saved: written };
-}
+/** Undo is offered only where the answer was given, so that it never acts on something out of sight. */
+const place = () => (here().name === "questions" ? "questions" : `${here().name} ${here().query.id}`);
 
 /**
- * Resolves to whether the answer was saved. Without an `answer`, the album is only passed over.
- * On undo, `restore` is called with a promise for the retraction.
+ * Stores `calls`, which are pairs of a call's name and its request, and only then moves on with `onward`.
+ * That waits for the sidecars too, unless `isQuick`. `back` is its counterpart, after Undo.
  */
-export async function give(album, answer, label, restore) {
-  const step = answer && submit(album, () => post("answers", { album: { id: album.id }, ...answer }));
-  const entry = { album, label, restore, step, symbol: step ? "waiting" : "check" };
-  history.push(entry);
-  showLast();
-  if (!step) return true;
-  const saved = await step.saved;
-  entry.symbol = saved?.problems ? "warning" : "check";
-  if (!saved && history.includes(entry)) history.splice(history.indexOf(entry), 1);
-  showLast();
-  return Boolean(saved);
+export function give({ text, title, calls, isQuick, isAnswer = true, seen = [], onward, back }) {
+  const step = { text, title, isAnswer, back, ids: [] };
+  async function store() {
+    for (const [name, request] of calls) {
+      const { id } = await rpc(name, request);
+      if (!seen.includes(id)) step.ids.push(id); // a repeated answer only renews the earlier one
+    }
+  }
+  return act({ text, title }, store, isQuick, onward, (isStored) => {
+    if (step.ids.length || (isStored && !calls.length)) steps.push(Object.assign(step, { place: place() }));
+  });
 }
 
-export function undo() {
-  if (!history.length) return;
-  const { album, step, restore } = history.pop();
-  if (step) submit(album, async () => post(`answers/${await step.number}/undo`));
-  showLast();
-  restore(written);
+/** Takes back the answers of a step, or any others. */
+export function takeBack({ text, title, ids, back }) {
+  async function retract() {
+    for (const id of ids.toReversed()) await rpc("RetractAnswer", { id }).catch(unlessMissing);
+    const kept = steps.filter((step) => step.ids !== ids && !(step.ids.length && step.ids.every((id) => ids.includes(id))));
+    steps.splice(0, Infinity, ...kept);
+  }
+  return act({ text: `Taken back: ${text}`, title }, retract, false, back);
 }
 
-function showLast() {
-  const last = history.at(-1);
+function act(report, store, isQuick, move, record = () => {}) {
+  return holdDuring(async () => {
+    const address = location.hash;
+    const isStored = await attempt(store);
+    if (isStored) {
+      latest = Object.assign(report, { place: place() });
+      followWriting();
+      if (!isQuick) await written;
+      if (location.hash === address) {
+        await attempt(move);
+        report.place = place();
+      }
+    }
+    record(isStored);
+    showLastAnswer();
+    if (!isStored) refresh();
+  });
+}
+
+/** One wait at a time, which leaves the browser's few connections to the photos. */
+function followWriting() {
+  writing++;
+  showLastAnswer();
+  written = written
+    .then(() => post("written"))
+    .then(showUnwritten, () => {}) // the server finishes without us, and the status says if it has gone
+    .finally(() => {
+      writing--;
+      showLastAnswer();
+    });
+}
+
+const described = ({ text, title }) => el("span", {}, el("b", {}, text), " ", el("bdi", {}, title));
+
+export function showLastAnswer() {
+  const report = latest?.place === place() && latest;
+  const step = steps.at(-1)?.place === place() && steps.at(-1);
+  const isReported = report.text === step.text && report.title === step.title;
+  const symbol = writing ? "waiting" : hasUnwritten() ? "warning" : "check";
+  const line = document.querySelector("#last-answer");
+  const content = JSON.stringify([report, step, symbol]);
+  if (line.content === content) return;
+  line.content = content;
   fill(
-    document.querySelector("#last-answer"),
-    last && [
-      icon(last.symbol),
-      el("span", {}, el("b", {}, last.label), " ", el("bdi", {}, albumName(last.album))),
-      button("Undo", "U", undo, ".quiet"),
-    ],
+    line,
+    report && [icon(symbol), described(report)],
+    step && button(["Undo", !isReported && described(step)], "U", () => takeBack(step), ".quiet.changes"),
   );
 }

@@ -13,14 +13,18 @@ export function el(name, attributes = {}, ...children) {
 }
 
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat().filter(Boolean));
+  element.replaceChildren(...children.flat(2).filter(Boolean));
   return element;
 }
 
+const SHORT_KEY_NAMES = { Escape: "Esc", Delete: "Del", ArrowLeft: "←", ArrowRight: "→" };
+
 export const kbd = (key) => el("kbd", { "aria-hidden": "true" }, key);
 
+/** `key` is shown on it, and presses it. The style ".changes" marks one that changes data; see guard.js. */
 export function button(label, key, onclick, style = "") {
-  return el(`button${style}`, { type: "button", onclick, "aria-keyshortcuts": key }, label, key && kbd(key));
+  const attributes = { type: "button", onclick, "aria-keyshortcuts": key, "data-key": key };
+  return el(`button${style}`, attributes, label, key && kbd(SHORT_KEY_NAMES[key] ?? key));
 }
 
 export function meter(share) {
@@ -32,7 +36,8 @@ export function meter(share) {
 const ICONS = {
   typical: "M12 3.5l2.6 5.4 5.9.8-4.3 4.1 1 5.9-5.2-2.8-5.2 2.8 1-5.9-4.3-4.1 5.9-.8z",
   irrelevant: "M12 4a8 8 0 1 0 0 16 8 8 0 0 0 0-16zM6.4 6.4l11.2 11.2",
-  split: "M12 3v18M8 7H3v10h5M16 7h5v10h-5",
+  pencil: "M4 20l1-4.5L16.5 4 20 7.5 8.5 19zM14 6.5l3.5 3.5",
+  undo: "M9 5L4 10l5 5M4 10h10a5 5 0 0 1 0 10h-3",
   check: "M5 12.5l4.5 4.5L19 7.5",
   photo: "M4 5h16v14H4zM4 16l5-5 4 4 3-3 4 4M15.5 8.5h.01",
   search: "M10.5 4a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM15.5 15.5L20 20",
@@ -65,11 +70,12 @@ export function state(symbol, title, text, ...actions) {
 export const failure = (error, retry) =>
   state("warning", "That did not work", error.message, button("Try again", null, retry, ".primary"));
 
-/** A row that loads more when it nears the screen, or is pressed. `more` resolves to whether any is left. */
+/** A row that loads more well before it reaches the screen, or when pressed. `more` resolves to whether any is left. */
 export function loadMore(more) {
   const press = button("Show more", null, load);
   const row = el("div.more", {}, press);
-  const observer = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && load(), { rootMargin: "600px" });
+  const nearness = { root: document.querySelector("main"), rootMargin: "400%" };
+  const observer = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && load(), nearness);
   async function load() {
     if (press.disabled) return;
     press.disabled = true;
@@ -83,4 +89,10 @@ export function loadMore(more) {
   }
   observer.observe(row);
   return row;
+}
+
+/** Whether its middle is on the screen, and nothing lies over it. */
+export function isInSight(element) {
+  const { left, top, width, height } = element.getBoundingClientRect();
+  return element.contains(document.elementFromPoint(left + width / 2, top + height / 2));
 }

@@ -24,6 +24,8 @@ const dates = (options) => new Intl.DateTimeFormat(undefined, { timeZone: "UTC",
 const DAY = dates({ dateStyle: "medium" });
 const MINUTE = dates({ dateStyle: "medium", timeStyle: "short" });
 const CLOCK = dates({ timeStyle: "short" });
+const WEEKDAY = dates({ dateStyle: "full" });
+const MONTH = dates({ month: "long", year: "numeric" });
 
 export const when = (time) => (time ? MINUTE.format(moment(time)) : "");
 
@@ -32,15 +34,24 @@ export const days = ({ start, end }) => (start ? DAY.formatRange(moment(start), 
 export const hours = ({ start, end }) =>
   start && start.slice(0, 10) === end.slice(0, 10) ? CLOCK.formatRange(moment(start), moment(end)) : "";
 
-export function albumName({ folderUris }) {
-  const name = folderUris.length ? fileName(folderUris[0]) : "Album";
-  return folderUris.length > 1 ? `${name} and ${count(folderUris.length - 1, "more folder")}` : name;
+export const weekday = (time) => (time ? WEEKDAY.format(moment(time)) : "Undated");
+
+/** The ways in which a person may type its dates: "2024-03-09", "March 2024". */
+export const dateWords = ({ start, end }) =>
+  start ? [start, end].map((time) => `${time.slice(0, 10)} ${MONTH.format(moment(time))}`).join(" ") : "";
+
+export const placeName = (place) => (place ? [...new Set([place.name, place.country])].filter(Boolean).join(", ") : "");
+
+/** Where an album took place, or the first few places of a trip. The rest of a tour has no one place. */
+export function whereabouts({ place, mixed, tripId, places = mixed && tripId ? [] : [place] }) {
+  const names = [...new Set(places.map((each) => each?.name))];
+  return names.length > 1 ? names.slice(0, 3).join(", ") + (names.length > 3 ? "…" : "") : placeName(places[0]);
 }
 
-/** The two folders above an album's own, which tell one "100CANON" from another. */
-export function whereabouts({ folderUris: [uri] }) {
-  const above = uri && pathOf(uri).split("/").filter(Boolean).slice(-3, -1).join(" › ");
-  return above && `in ${above}`;
+/** An album's folder with the one above it, which tells one "100CANON" from another. */
+export function folders({ folderUris: [uri, ...others] }) {
+  const name = pathOf(uri).split("/").filter(Boolean).slice(-2).join(" › ");
+  return others.length ? `${name} and ${count(others.length, "more folder")}` : name;
 }
 
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");

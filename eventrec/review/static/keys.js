@@ -1,31 +1,41 @@
-// The keyboard: single-key commands, and arrows within a grid.
+// The keyboard. A key presses the button that shows it, so whatever it does can be seen. Arrows move within a grid.
 
-/** "a", "Shift+d", "?" or "Escape"; null for a key that belongs to the browser or to a text field. */
-export function keyOf(event) {
+import { isInSight } from "./dom.js";
+
+/** "A", "Shift+D", "?" or "Escape"; null for a key that belongs to the browser or to a text field. */
+function keyOf(event) {
   if (event.isComposing || event.target.matches("input, select, textarea")) return null;
-  if ((event.ctrlKey || event.metaKey) && !event.shiftKey && event.key === "z") return "u";
+  if ((event.ctrlKey || event.metaKey) && !event.shiftKey && event.key === "z") return "U";
   if (event.ctrlKey || event.metaKey || event.altKey) return null;
-  if (/^[a-z]$/i.test(event.key)) return (event.shiftKey ? "Shift+" : "") + event.key.toLowerCase();
+  if (/^[a-z]$/i.test(event.key)) return (event.shiftKey ? "Shift+" : "") + event.key.toUpperCase();
   // By position where the layout has other letters, or needs Shift for its digits.
   if (/^Digit[0-3]$/.test(event.code)) return event.code.at(-1);
-  if (/^Key/.test(event.code) && /^\p{L}$/u.test(event.key)) return event.code.at(-1).toLowerCase();
+  if (/^Key/.test(event.code) && /^\p{L}$/u.test(event.key)) return event.code.at(-1);
   return event.key;
 }
 
-/** A held key must not answer for one album after another, so only arrows repeat. */
-export function runKey(event, commands) {
+/** `commands` holds the keys that have no button within `scope`. Only arrows repeat when held. */
+export function runKey(event, scope, commands = {}) {
   const key = keyOf(event);
-  if (!Object.hasOwn(commands, key)) return;
+  const hasKey = (each) => each.getAttribute("aria-keyshortcuts") === key && !each.closest("[inert], [hidden]");
+  const target = [...scope.querySelectorAll("[aria-keyshortcuts]")].find(hasKey);
+  const command = target ? () => press(target) : Object.hasOwn(commands, key) && commands[key];
+  if (!command) return;
   event.preventDefault();
-  if (!event.repeat || key.startsWith("Arrow")) commands[key]();
+  if (!event.repeat || key.startsWith("Arrow")) command();
 }
 
-/** Commands that move the focus among the elements that `items` returns. */
-export function arrows(items) {
+function press(target) {
+  if (target.matches(".changes") && !isInSight(target)) target.scrollIntoView({ block: "center" });
+  else target.click();
+}
+
+/** Commands that move the focus among the cards and photos in `scope`. */
+export function arrows(scope) {
   function move(step, vertical) {
-    const all = [...items()];
+    const all = [...scope.querySelectorAll(".card, .look")];
     const from = all.findIndex((item) => item.parentElement.contains(document.activeElement));
-    const to = from < 0 ? all[0] : vertical ? inNextRow(all, from, step) : all[from + step];
+    const to = from < 0 ? (all.find(isInSight) ?? all[0]) : vertical ? inNextRow(all, from, step) : all[from + step];
     to?.focus();
   }
   return {

@@ -1,61 +1,83 @@
 // Puts the page together.
 
-import { allWritten, answerCount, undo } from "./answers.js";
+import { showActivity } from "./activity.js";
+import { allWritten, answerCount, showLastAnswer } from "./answers.js";
 import { post } from "./api.js";
-import { QuestionQueue } from "./queue.js";
-import { showKeys } from "./dialogs.js";
 import { state } from "./dom.js";
-import { loadEvents } from "./events.js";
 import { count } from "./format.js";
-import { runKey } from "./keys.js";
-import { backToLibrary, libraryView, search } from "./library.js";
+import { showKeys } from "./help.js";
+import { arrows, runKey } from "./keys.js";
+import { libraryView } from "./library.js";
 import { notice } from "./notices.js";
-import { openedView } from "./opened.js";
+import { albumView, tripView } from "./opened.js";
+import { retryPictures } from "./pictures.js";
+import { problemList, retryUnwritten, showProblemCount, showWarnings } from "./problems.js";
 import { questionsView } from "./questions.js";
-import { currentView, go, present, render, startRouter } from "./router.js";
-import { library, stopFollowing } from "./status.js";
+import { currentView, here, present, refresh, refreshIfDue, screen, startRouter } from "./router.js";
+import { focusSearch, searchView, showSearchText, startSearchField } from "./search.js";
+import { daemon, startFollowing, stopFollowing } from "./status.js";
 
-let queue;
-let finished = false;
-
-async function theQueue() {
-  if (!queue) {
-    const [chosen] = await Promise.all([post("chosen"), loadEvents()]);
-    queue ??= new QuestionQueue(chosen);
-  }
-  return queue;
-}
+const running = new AbortController();
+const on = (target, type, listener) => target.addEventListener(type, listener, { signal: running.signal });
+const doneButton = document.querySelector("#done");
 
 function done() {
   present(async () => {
     await allWritten();
+    const problems = await post("retry");
     await post("done");
+    running.abort();
     stopFollowing();
-    finished = true;
     document.body.classList.add("finished");
     const saved = answerCount() ? `${count(answerCount(), "answer")} saved. ` : "";
-    return { element: state("check", "All done", `${saved}You can close this tab.`) };
+    if (!problems.length) return { element: state("check", "All done", `${saved}You can close this tab.`), title: "All done" };
+    const title = "Some tags are not written yet";
+    const text = `${saved}eventrec writes the tags once it can. You can close this tab.`;
+    return { element: state("warning", title, text, problemList(problems)), title };
   });
 }
 
-const ANYWHERE = { q: () => go("questions"), l: backToLibrary, u: undo, "/": search, "?": showKeys, "Shift+d": done };
+// Shift+D only leads to the button, since a capital D is easily typed by mistake.
+const ANYWHERE = { ...arrows(document.querySelector("main")), "/": focusSearch, "Shift+D": () => doneButton.focus() };
 
-document.addEventListener("keydown", (event) => {
-  if (!finished && !document.querySelector("dialog")) runKey(event, { ...ANYWHERE, ...currentView().keys });
-});
-// The second click of a double click would land on the next album's answers.
-const isSecondClick = (event) => event.detail > 1 && event.target.closest(".answers");
-document.addEventListener("click", (event) => isSecondClick(event) && event.stopPropagation(), true);
-document.querySelector("#help").addEventListener("click", showKeys);
-document.querySelector("#done").addEventListener("click", done);
-addEventListener("unhandledrejection", ({ reason }) => finished || notice(reason.message));
-library.addEventListener("change", () => {
-  if (currentView().isLive) render({ quietly: true });
-  else currentView().changed?.();
-});
+function showWhereWeAre() {
+  const isAsking = here().name === "questions";
+  document.querySelector("#to-questions").ariaCurrent = isAsking ? "page" : null;
+  document.querySelector("#to-library").ariaCurrent = isAsking ? null : "page";
+  showSearchText();
+  showLastAnswer();
+}
 
+async function onStatus({ detail: status }) {
+  showWarnings(status);
+  if (status.error) return;
+  showActivity(status);
+  refreshIfDue();
+  if (await retryPictures()) await retryUnwritten();
+}
+
+const countProblems = () => showProblemCount().catch(() => {}); // the status says why
+
+on(document, "keydown", (event) => {
+  const viewKeys = document.querySelector("main").inert ? {} : currentView().keys;
+  if (!document.querySelector("dialog")) runKey(event, document, { ...ANYWHERE, ...viewKeys });
+});
+on(document.querySelector("#help"), "click", showKeys);
+on(doneButton, "click", done);
+on(window, "unhandledrejection", ({ reason }) => notice("request", reason.message));
+on(window, "focus", retryUnwritten); // the user may have mended something in another window
+on(document, "visibilitychange", refreshIfDue);
+on(screen, "shown", showWhereWeAre);
+on(daemon, "status", onStatus);
+on(daemon, "change", () => (refresh(), countProblems()));
+
+startFollowing();
+startSearchField();
+countProblems();
 startRouter({
-  questions: async () => questionsView(await theQueue(), done),
+  questions: (query) => questionsView(query, done),
   library: libraryView,
-  album: async (query) => openedView(query, await theQueue()),
+  search: searchView,
+  album: albumView,
+  trip: tripView,
 });

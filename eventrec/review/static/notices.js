@@ -1,30 +1,27 @@
-// Things that went wrong. They stay until dismissed.
+// Warnings under the top bar. Each has a topic, and stays until its cause is gone or it is dismissed.
 
 import { button, el, icon } from "./dom.js";
-import { count, pathOf } from "./format.js";
 
 const shown = new Map();
 
-export function notice(text, ...details) {
-  withdraw(text);
-  const dismiss = button("Dismiss", null, () => withdraw(text), ".quiet");
-  shown.set(text, el("div.notice", {}, icon("warning"), el("div", {}, el("p", {}, text), details), dismiss));
-  document.querySelector("#notices").append(shown.get(text));
+/** Without a text, the topic's warning is withdrawn. One that was dismissed returns only if it has changed. */
+export function notice(topic, text, ...details) {
+  const dismiss = button("Dismiss", null, () => element.remove(), ".quiet");
+  const element = el("div.notice", {}, icon("warning"), el("div", {}, el("p", {}, text), details), dismiss);
+  if (text && shown.get(topic)?.textContent === element.textContent) return;
+  shown.get(topic)?.remove();
+  shown.delete(topic);
+  if (text) document.querySelector("#notices").append(shown.set(topic, element).get(topic));
 }
 
-export function withdraw(text) {
-  shown.get(text)?.remove();
-  shown.delete(text);
-}
-
-export const problemList = (problems) =>
-  el(
-    "ul.problems",
-    { tabindex: 0 },
-    problems.map(({ uri, reason }) => el("li", {}, el("code", {}, pathOf(uri)), el("span", {}, reason))),
-  );
-
-export function noticeProblems(subject, problems) {
-  const text = `${subject}: the answer is saved, but ${count(problems.length, "sidecar")} could not be updated.`;
-  if (problems.length) notice(text, problemList(problems));
+/** Resolves to whether `work` went well. If not, says why, until something else goes well. */
+export async function attempt(work) {
+  notice("request");
+  try {
+    await work();
+    return true;
+  } catch (error) {
+    notice("request", error.message);
+    return false;
+  }
 }

@@ -1,72 +1,92 @@
-// The view that asks about one album after another.
+// The view that asks about one album after another. Each question has an address, so Back and a reload find it again.
 
 import { albumScreen } from "./album.js";
-import { allWritten, answerCount, give } from "./answers.js";
-import { questionAt } from "./queue.js";
-import { button, el, meter, state } from "./dom.js";
+import { answerCount } from "./answers.js";
+import { readAlbum } from "./details.js";
+import { button, el, fill, meter, state } from "./dom.js";
+import { loadEvents } from "./events.js";
 import { count } from "./format.js";
-import { go, present } from "./router.js";
+import { emptyLibrary } from "./library.js";
+import { mosaic, prefetch } from "./pictures.js";
+import { theQueue } from "./queue.js";
+import { addressOf, amend, go, here, hereWith, returnTo } from "./router.js";
 import { currentStatus } from "./status.js";
 
-export async function questionsView(queue, done) {
-  if (!queue.questions.length && !queue.isChosen) await allWritten();
-  const question = await queue.first();
-  if (!question) return nothingToAsk(queue, done);
-  const { album } = question.explanation;
-  const { passed } = queue;
-  const questions = [...queue.questions];
+const READ_AHEAD = 2;
 
-  function restore(first = question) {
-    Object.assign(queue, { passed, questions: [first, ...questions.slice(1)] });
-    for (const { id } of queue.questions) queue.answered.delete(id);
-    go("questions");
+/** By id, the details of the next questions. */
+const ahead = new Map();
+
+export async function questionsView({ id, end }, done) {
+  const queue = await theQueue();
+  if (end) return nothingToAsk(queue, done);
+  let details = await ahead.get(id)?.catch(() => {});
+  ahead.delete(id);
+  if (!details) {
+    ahead.clear();
+    [details] = await Promise.all([id && readAlbum(id), queue.update(id), loadEvents()]);
+  }
+  while (!details) {
+    const [next] = queue.after(id);
+    if (id) queue.replace(id, []);
+    if (!next) return nothingToAsk(queue, done);
+    details = await readAlbum((id = next));
+  }
+  return question(details, queue);
+}
+
+function question(details, queue) {
+  const { id, source, erased } = details.occasion;
+
+  function next() {
+    const [following] = queue.after(id);
+    queue.pass(id);
+    return go(addressOf("questions", { id: following, end: !following && queue.isChosen }));
   }
 
-  async function label(answer, text) {
-    const saved = give(album, answer, text, () => restore());
-    queue.answered.add(question.id);
-    queue.questions = queue.questions.slice(1);
-    queue.passed++;
-    go("questions");
-    if (!(await saved)) queue.answered.delete(question.id);
-    await queue.refill();
-  }
-
-  function reshape(answer, text, uris, gone) {
-    const reunite = (retracted) => present(() => retracted.then(async () => restore(await questionAt(uris[0]))));
-    present(async () => {
-      if (await give(album, answer, text, reunite)) {
-        const parts = await Promise.all(uris.map(questionAt));
-        queue.questions = [...parts, ...questions.filter(({ id }) => id !== question.id && id !== gone)];
-      }
-      go("questions");
-    });
+  function show(album, others) {
+    ahead.clear();
+    queue.replace(id, [album.id, ...others.map((other) => other.id)]);
+    return go(album.id === here().query.id ? hereWith({}) : addressOf("questions", { id: album.id }), { replace: true });
   }
 
   // Only a question of the daemon's is declined for good. An album that the user chose is passed over.
-  const skip = () => label(question.reason ? { skip: true } : null, "Skipped");
-  const total = passed + questions.length;
-  const corner = queue.isChosen
-    ? [el("span", {}, `Album ${passed + 1} of ${total.toLocaleString()}`), meter(passed / total)]
-    : el("span", {}, `Question ${passed + 1}`);
-  return albumScreen(question, corner, { label, skip, reshape });
+  const isSettled = (source === "user" && !erased) || details.answers.some(({ kind }) => kind === "skip");
+  const skip = (actions) =>
+    isSettled ? button("Next", "S", next, ".changes") : button("Skip", "S", () => actions.skip(!queue.isChosen), ".changes");
+  const corner = el("div.progress", { "data-album": id }, progress(queue, id));
+  const screen = albumScreen(details, { show, next, skip, corner, usual: "telling", reason: queue.reasonFor(details.occasion) });
+  readAhead(queue, id);
+  return { ...screen, title: `Question: ${screen.title}`, shown: () => (amend({ id }), screen.shown()) };
+}
+
+function progress(queue, id) {
+  const { text, share } = queue.progress(id);
+  return [text && el("span", {}, text), share !== undefined && meter(share)];
+}
+
+/** One picture at a time, so that what is on the screen comes first. */
+async function readAhead(queue, id) {
+  const showProgress = () => {
+    const corner = document.querySelector(`.progress[data-album="${CSS.escape(id)}"]`);
+    if (corner) fill(corner, progress(queue, id));
+  };
+  showProgress();
+  for (const next of queue.after(id).slice(0, READ_AHEAD)) {
+    if (!ahead.has(next)) ahead.set(next, readAlbum(next));
+    const details = await ahead.get(next).catch(() => ({ telling: [] })); // a failure is shown when its turn comes
+    if (!details) queue.replace(next, []);
+    showProgress();
+    for (const { photo, size } of mosaic(details?.telling ?? [])) await prefetch(photo, size);
+  }
 }
 
 async function nothingToAsk(queue, done) {
   const { albums, pending } = await currentStatus();
-  const actions = [button("Done", null, done, ".primary"), button("Browse the library", "L", () => go("library"))];
+  if (!Number(albums)) return emptyLibrary();
+  const actions = [button("Done", null, done, ".primary.changes"), button("Browse the library", "L", () => returnTo("library"))];
   const thanks = answerCount() ? `You gave ${count(answerCount(), "answer")}. ` : "";
-  let element;
-  if (queue.isChosen) element = state("check", "That was the last album", `${thanks}Press Done to finish.`, ...actions);
-  else if (pending > 0) element = state("photo", "Still indexing", "Questions will appear here.", actions[1]);
-  else if (albums > 0) element = state("check", "No questions", `${thanks}No album needs an answer now.`, ...actions);
-  else element = emptyLibrary();
-  return { element, isLive: !queue.isChosen };
+  const outlook = pending > 0 ? "If the work under way raises any, they will appear here." : "No album needs an answer now.";
+  const [title, text] = queue.isChosen ? ["That was the last album", "Press Done to finish."] : ["No questions", outlook];
+  return { element: state("check", title, thanks + text, ...actions), title, subject: title, content: [title, thanks, text] };
 }
-
-export const emptyLibrary = () =>
-  state("photo", "No photos yet", [
-    "Run ",
-    el("code", {}, "eventrec watch ~/Pictures"),
-    " and albums will appear here as they are recognised.",
-  ]);

@@ -1,80 +1,97 @@
-// The albums still to be asked about. A question is {id, reason, explanation}; the next ones are fetched ahead.
+// The order in which albums are asked about: as the daemon ranks them, or as the user named them.
 
-import { rpc } from "./api.js";
-import { prefetch } from "./pictures.js";
+import { post, rpc } from "./api.js";
+import { count } from "./format.js";
 
 const FETCHED = 8;
-const PREFETCHED = 2;
 
-/** A question for the album that now holds this photo. Ids may change in a split or a join, but photos stay. */
-export async function questionAt(uri) {
-  const explanation = await rpc("ExplainAlbum", { uri });
-  return { id: explanation.album.id, explanation };
+/** The daemon's questions. Every answer changes their ranking. */
+class Ranked {
+  isChosen = false;
+  #left = 0;
+  #ids = [];
+  /** These come first, however they rank: the parts of a split album, and questions that Undo has reopened. */
+  #reopened = [];
+  #reasons = new Map();
+  #turn = 0;
+
+  /** The next question stays the next, since its photos have been fetched. */
+  async update(shownId) {
+    const mine = ++this.#turn;
+    const { questions, left } = await rpc("ListQuestions", { page: { size: FETCHED } });
+    if (mine !== this.#turn) return;
+    const ids = questions.map(({ explanation }) => explanation.album.id);
+    const kept = this.#ids.filter((id) => id !== shownId).slice(0, 1);
+    this.#ids = [...new Set([...kept.filter((id) => ids.includes(id) || left > ids.length), ...ids])];
+    this.#left = left;
+    for (const { explanation: { album }, reason } of questions) this.#reasons.set(album.id, { reason, event: album.event });
+  }
+
+  /** None once the album has an answer, or another tag than the reason speaks of. */
+  reasonFor(album) {
+    const { reason, event } = this.#reasons.get(album.id) ?? {};
+    return event === album.event && (album.source !== "user" || album.erased) ? reason : "";
+  }
+
+  /** The ids to come after this one. */
+  after(id) {
+    return [...new Set([...this.#reopened, ...this.#ids])].filter((other) => other !== id);
+  }
+
+  pass(id) {
+    this.#turn++; // a ranking that was begun before the answer may still hold its album
+    if (this.#ids.includes(id)) this.#left--;
+    [this.#ids, this.#reopened] = [this.#ids, this.#reopened].map((ids) => ids.filter((other) => other !== id));
+  }
+
+  /** With no `ids`, the album is gone. */
+  replace(id, ids) {
+    this.pass(id);
+    this.#reopened.unshift(...ids);
+  }
+
+  progress() {
+    return { text: this.#left > 0 && `${count(this.#left, "question")} left` };
+  }
 }
 
-export class QuestionQueue {
-  /** The first is the one on screen. */
-  questions;
-  passed = 0;
-  /** A ranking that was begun before an answer arrived may still hold its album. */
-  answered = new Set();
-  #prefetching = Promise.resolve();
+/** The albums of `eventrec review PATH…`. Splits and joins change the list, which has to outlast a reload. */
+class Chosen {
+  isChosen = true;
+  #ids;
 
-  /** Without `chosenIds`, the daemon chooses. */
-  constructor(chosenIds) {
-    this.isChosen = chosenIds.length > 0;
-    this.questions = chosenIds.map((id) => ({ id }));
+  constructor(ids) {
+    this.#ids = JSON.parse(sessionStorage.getItem(location.pathname)) ?? ids;
   }
 
-  /** The first question with its explanation; undefined when none is left. */
-  async first() {
-    if (!this.questions.length) await this.refill();
-    while (this.questions.length) {
-      const [question] = this.questions;
-      if (await this.#explain(question)) {
-        this.#lookAhead();
-        return question;
-      }
-      this.questions = this.questions.filter((other) => other !== question);
-    }
+  update() {}
+
+  reasonFor() {}
+
+  after(id) {
+    return this.#ids.slice(this.#ids.indexOf(id) + 1);
   }
 
-  /** Every answer changes the ranking. The next question stays, since its photos are already here. */
-  async refill() {
-    if (this.isChosen) return;
-    const response = await rpc("ListQuestions", { page: { size: FETCHED } });
-    const kept = this.questions.slice(0, 2);
-    const fresh = response.questions
-      .map((listed) => ({ id: listed.explanation.album.id, ...listed }))
-      .filter(({ id }) => !this.answered.has(id) && !kept.some((question) => question.id === id));
-    this.questions = [...kept, ...fresh];
-    this.#lookAhead();
+  pass() {}
+
+  replace(id, ids) {
+    const replaced = this.#ids.includes(id) ? this.#ids.flatMap((other) => (other === id ? ids : other)) : [...ids, ...this.#ids];
+    this.#ids = [...new Set(replaced)];
+    sessionStorage.setItem(location.pathname, JSON.stringify(this.#ids));
   }
 
-  /** For albums that were answered for elsewhere. The user's choice keeps its questions, but not what they say. */
-  outdate(...ids) {
-    const withoutExplanation = (question) => (ids.includes(question.id) ? { id: question.id } : question);
-    this.questions = this.isChosen ? this.questions.map(withoutExplanation) : [];
+  progress(id) {
+    const [at, total] = [this.#ids.indexOf(id), this.#ids.length];
+    return at < 0 ? {} : { text: `Album ${at + 1} of ${total.toLocaleString()}`, share: at / total };
   }
+}
 
-  /** False for an album that no longer exists. */
-  async #explain(question) {
-    try {
-      question.explanation ??= await rpc("ExplainAlbum", { id: question.id });
-      return true;
-    } catch (error) {
-      if (error.notFound) return false;
-      throw error;
-    }
-  }
+let queue;
 
-  #lookAhead() {
-    this.#prefetching = this.#prefetching
-      .then(async () => {
-        for (const question of this.questions.slice(1, 1 + PREFETCHED)) {
-          if (await this.#explain(question)) await prefetch(question.explanation.telling);
-        }
-      })
-      .catch(() => {}); // the same failure is shown when the question's turn comes
+export async function theQueue() {
+  if (!queue) {
+    const chosen = await post("chosen");
+    queue ??= chosen.length ? new Chosen(chosen) : new Ranked();
   }
+  return queue;
 }

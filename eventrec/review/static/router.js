@@ -1,55 +1,159 @@
-// Shows the view that the address names. A view is {element, keys, shown, isLive}.
+// Shows the view that the address names, and keeps the user's position with each entry of the browser's history.
+//
+// A view is {element, title, keys, subject, content, shown}. `subject` says what its buttons are about, and `content`
+// is what it was made from: while that stays the same, a refresh leaves the screen alone.
 
 import { failure, fill, state } from "./dom.js";
+import { holdBriefly, isWorking } from "./guard.js";
+import { position, restore } from "./position.js";
 
 const main = document.querySelector("main");
+const SLOW_MS = 600;
+const REMEMBER_MS = 150;
+
 let views;
 let current = {};
 let turn = 0;
+let isBuilding = false;
+let isOutdated = false;
+let closeLayer = null;
+/** The address and position at which each view was left. */
+const left = new Map();
+
+/** Sends "shown" after a view has come on the screen. */
+export const screen = new EventTarget();
 
 export const currentView = () => current;
 
 export const addressOf = (name, query = {}) =>
   `#${name}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value))}`.replace(/\?$/, "");
 
+export function here() {
+  const [name, query] = location.hash.slice(1).split("?");
+  return { name: Object.hasOwn(views, name) ? name : "questions", query: Object.fromEntries(new URLSearchParams(query)) };
+}
+
+/** This address with some of its parts changed. */
+export const hereWith = (changes) => addressOf(here().name, { ...here().query, ...changes });
+
 export function startRouter(named) {
   views = named;
-  addEventListener("hashchange", () => render());
-  render();
+  addEventListener("popstate", onTraversal);
+  document.addEventListener("click", followLink);
+  let timer;
+  const rememberSoon = () => (clearTimeout(timer), (timer = setTimeout(remember, REMEMBER_MS)));
+  main.addEventListener("scroll", rememberSoon);
+  main.addEventListener("focusin", rememberSoon);
+  addEventListener("beforeunload", remember);
+  onTraversal();
 }
 
-export function go(name, query) {
-  const address = addressOf(name, query);
-  if (address !== location.hash) history.pushState(null, "", address);
-  render();
+function onTraversal() {
+  const closed = closeLayer;
+  closeLayer = null;
+  closed?.();
+  // The entry of a dialog that is gone, after a reload or Forward. Only the viewer can be opened again.
+  if (history.state?.isLayer && !here().query.photo) history.back();
+  else if (!closed || current.address !== hereWith({})) render(history.state?.position);
 }
 
-export function render({ quietly } = {}) {
-  const [name, query] = location.hash.slice(1).split("?");
-  const view = Object.hasOwn(views, name) ? name : "questions";
-  for (const link of document.querySelectorAll(".bar nav a")) {
-    link.ariaCurrent = (link.hash === "#questions") === (view === "questions") ? "page" : null;
+function followLink(event) {
+  const link = event.target.closest('a[href^="#"]');
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  if (link.matches(".bar a")) returnTo(link.hash.slice(1));
+  else go(link.hash, { at: link.matches("main nav a") ? { focus: link.dataset.key } : {} });
+}
+
+function remember() {
+  if (isBuilding || history.state?.isLayer) return;
+  history.replaceState({ ...history.state, position: position() }, "");
+  left.set(here().name, { address: hereWith({}), at: history.state.position });
+}
+
+/** Resolves once the view is shown. */
+export function go(address, { replace = false, at = {} } = {}) {
+  remember();
+  if (replace || address === location.hash) history.replaceState({ ...history.state, position: at }, "", address);
+  else history.pushState({ position: at, hasEarlier: true }, "", address);
+  return render(at);
+}
+
+/** Opens a view as it was left. */
+export function returnTo(name) {
+  const { address = addressOf(name), at } = (name !== here().name && left.get(name)) || {};
+  return go(address, { at });
+}
+
+export const goBack = () => (history.state?.hasEarlier ? history.back() : returnTo("library"));
+
+/** Notes something in the address that the view already shows. */
+export function amend(changes) {
+  history.replaceState(history.state, "", hereWith(changes));
+  current.address = hereWith({ photo: null });
+}
+
+/** Gives a dialog an entry in the history, so that Back calls `onclose`. Returns the function that closes it. */
+export function openLayer(onclose) {
+  if (!history.state?.isLayer) {
+    amend({ photo: null });
+    remember();
+    history.pushState({ ...history.state, isLayer: true }, "");
   }
-  return present(() => views[view](Object.fromEntries(new URLSearchParams(query))), quietly);
+  closeLayer = onclose;
+  let isClosing = false;
+  return () => {
+    if (!isClosing && closeLayer === onclose) history.back();
+    isClosing = true;
+  };
 }
 
-/** Shows what `build` resolves to, unless something newer is shown by then. Meanwhile nothing can be answered twice. */
-export async function present(build, quietly = false) {
+/** Brings the view up to date, as soon as that takes nothing from under the user's hands. */
+export function refresh() {
+  isOutdated = true;
+  refreshIfDue();
+}
+
+const isInUse = () => closeLayer || isWorking() || main.querySelector("input:focus, select:focus");
+
+export function refreshIfDue() {
+  if (isOutdated && !isBuilding && !document.hidden && !isInUse()) render(position(), { quietly: true });
+}
+
+function render(at, options) {
+  const { name, query } = here();
+  return present(() => views[name](query, at ?? {}), at, options);
+}
+
+/** Shows what `build` resolves to, unless something newer is shown by then. */
+export async function present(build, at, { quietly = false } = {}) {
   const mine = ++turn;
-  current = {};
+  isOutdated = false;
+  isBuilding = true;
   main.inert = !quietly;
-  const slow = setTimeout(() => mine === turn && !quietly && fill(main, state("waiting", "One moment…")), 600);
+  const showWaiting = () => mine === turn && (current = {}) && fill(main, state("waiting", "One moment…"));
+  const slow = quietly ? 0 : setTimeout(showWaiting, SLOW_MS);
   let view;
   try {
     view = await build();
   } catch (error) {
-    view = { element: failure(error, () => render()) };
+    view = { element: failure(error, () => render(at)), title: "That did not work" };
   }
   clearTimeout(slow);
   if (mine !== turn) return;
-  current = view;
-  main.inert = false;
-  fill(main, view.element).focus({ preventScroll: true });
-  scrollTo(0, 0);
+  isBuilding = main.inert = false;
+  if (!quietly) show(view, at);
+  else if (isInUse()) isOutdated = true;
+  else if (!view.content || JSON.stringify(view.content) !== JSON.stringify(current.content)) show(view, position());
+  refreshIfDue();
+}
+
+function show(view, at) {
+  if (view.subject !== current.subject) holdBriefly();
+  current = Object.assign(view, { address: hereWith({ photo: null }) });
+  document.title = `${view.title} – eventrec`;
+  fill(main, view.element);
+  screen.dispatchEvent(new Event("shown"));
+  restore(at);
   view.shown?.();
 }

@@ -1,51 +1,47 @@
-// Follows the daemon's state. The open stream also tells the server that the page is still there.
+// Follows the daemon's state. A browser has only six connections, so one tab holds the stream and passes it on.
+// The open stream also tells the server that the page is still there.
 
-import { ENDED } from "./api.js";
-import { el, fill, meter } from "./dom.js";
-import { count, dotted, pathOf, percent } from "./format.js";
-import { notice, withdraw } from "./notices.js";
+import { ENDED, post } from "./api.js";
 
-const stream = new EventSource("status");
-let warnings = [];
+const tabs = new BroadcastChannel(location.pathname);
+let stream;
+let latest;
 let arrived;
 const first = new Promise((resolve) => (arrived = resolve));
-let latest = null;
 
-/** Sends "change" when albums have changed, or work has begun or ended. */
-export const library = new EventTarget();
+/** Sends "status" every second, with the status or an {error} as its detail, and "change" when albums have changed. */
+export const daemon = new EventTarget();
 
 export const currentStatus = () => first.then(() => latest);
 
-export const stopFollowing = () => stream.close();
-
-stream.onerror = () => warn([ENDED]);
-stream.onmessage = ({ data }) => {
-  const status = JSON.parse(data);
-  if (status.error) return warn([status.error]);
-  const offline = status.roots.filter((root) => !root.online);
-  warn([...status.notices, ...offline.map((root) => `${pathOf(root.uri)} is offline. Connect it to see its photos.`)]);
-  const summary = ({ revision, albums, pending }) => `${revision} ${albums} ${pending > 0}`;
-  const changed = latest && summary(latest) !== summary(status);
-  latest = status;
-  arrived();
-  showActivity(status);
-  if (changed) library.dispatchEvent(new Event("change"));
-};
-
-function warn(texts) {
-  warnings.filter((text) => !texts.includes(text)).forEach(withdraw);
-  texts.filter((text) => !warnings.includes(text)).forEach((text) => notice(text));
-  warnings = texts;
+export function startFollowing() {
+  tabs.onmessage = ({ data }) => receive(data);
+  post("status").then(receive, (error) => receive({ error: error.message }));
+  navigator.locks.request(location.pathname, () => new Promise(holdStream));
 }
 
-function showActivity({ activity, pending, paused, albums, photos }) {
-  const share = activity?.total > 0 ? activity.done / activity.total : null;
-  const waiting = pending > 0 && `${count(pending, "photo")} to go`;
-  const work = paused ? "Indexing is paused" : activity?.stage || (waiting && "Indexing");
-  const text = work
-    ? dotted(work, share === null ? waiting : percent(share))
-    : dotted(count(albums, "album"), count(photos, "photo"));
-  const line = document.querySelector("#activity");
-  line.toggleAttribute("data-idle", !work);
-  fill(line, el("span", { title: text }, text), share !== null && meter(share));
+export function stopFollowing() {
+  tabs.postMessage({ error: ENDED });
+  tabs.close();
+  stream?.close();
+}
+
+function holdStream() {
+  const share = (status) => (tabs.postMessage(status), receive(status));
+  stream = new EventSource("status");
+  stream.onmessage = ({ data }) => share(JSON.parse(data));
+  stream.onerror = () => share({ error: ENDED });
+}
+
+const summary = ({ revision, albums, answers, unwritten, pending }) =>
+  [revision, albums, answers, unwritten, pending > 0].join();
+
+function receive(status) {
+  const hasChanged = latest && !status.error && summary(latest) !== summary(status);
+  if (!status.error) {
+    latest = status;
+    arrived();
+  }
+  daemon.dispatchEvent(new CustomEvent("status", { detail: status }));
+  if (hasChanged) daemon.dispatchEvent(new Event("change"));
 }
