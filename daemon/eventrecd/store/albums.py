@@ -302,9 +302,15 @@ class Albums:
             [key, album_id, deferred],
         )
 
-    def retry_unwritten(self, where: Where | None = None) -> None:
-        within = where.clause() if where else Clause("1")
-        self._db.execute(f"UPDATE albums SET reconciled = NULL WHERE unwritten AND ({within.sql})", within.values)
+    def retry_unwritten(self) -> None:
+        self._db.execute("UPDATE albums SET reconciled = NULL WHERE unwritten")
+
+    def retry_missing_tags(self, album_ids: Iterable[str]) -> None:
+        """For an answer that is given again, which changes nothing else in the index."""
+        among = one_of("id", album_ids)
+        self._db.execute(
+            f"UPDATE albums SET reconciled = NULL WHERE (unwritten OR erased) AND {among.sql}", among.values
+        )
 
     def announce(self, album_id: str) -> None:
         """Clients that follow revisions are to read it again."""

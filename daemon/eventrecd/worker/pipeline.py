@@ -115,7 +115,7 @@ class Pipeline:
         def changed() -> list[str]:
             return list(dict.fromkeys([*albums.ids(Where(ids=job.album_ids)), *albums.ids_changed_after(job.since)]))
 
-        albums.retry_unwritten(Where(ids=job.album_ids))
+        albums.retry_missing_tags(job.album_ids)
         self._settle(lambda: albums.ids_without_verdict(Where(ids=changed())), Looking.UNTIL_SETTLED)
         self._settle(changed, None, stage="Writing tags")
         troubled = (album for album in map(albums.get, changed()) if album and album.unwritten)
