@@ -1,4 +1,5 @@
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -57,3 +58,17 @@ def home(tmp_path, monkeypatch, request):
 def client(home):
     with Client() as connected:
         yield connected
+
+
+@pytest.fixture
+def mount():
+    mounted = []
+
+    def attach(*arguments):
+        if subprocess.run(["mount", *arguments], capture_output=True).returncode:
+            pytest.skip("only root can mount")
+        mounted.append(arguments[-1])
+
+    yield attach
+    for place in mounted:
+        subprocess.run(["umount", "--lazy", place], capture_output=True)

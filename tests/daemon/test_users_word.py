@@ -40,20 +40,6 @@ def party(tmp_path):
     return tmp_path / "photos" / "a"
 
 
-@pytest.fixture
-def mount():
-    mounted = []
-
-    def attach(*arguments):
-        if subprocess.run(["mount", *arguments], capture_output=True).returncode:
-            pytest.skip("only root can mount")
-        mounted.append(arguments[-1])
-
-    yield attach
-    for place in mounted:
-        subprocess.run(["umount", "--lazy", place], capture_output=True)
-
-
 def copy_photos(photos, folder):
     folder.mkdir(parents=True, exist_ok=True)
     return [shutil.copy(photo, folder) for photo in photos]

@@ -95,12 +95,14 @@ def test_wrong_requests_get_a_message(access):
         ("rpc/ListAlbums", b"{", 400),
         ("rpc/ListAlbums", b"\xff", 400),
         ("rpc/ListAlbums", b'{"since": "last summer"}', 400),
-        ("answers/0/undo", b"", 404),
+        ("rpc/ExportAlbums", b"{}", 404),
+        ("rpc/RetractAnswer", b'{"id": "unknown"}', 404),
+        ("best/unknown/12", None, 404),
     ]:
         response = fetch(access.url + route, body)
         assert (route, response.status) == (route, status)
         assert json.loads(response.body)["error"]
-    assert fetch(f"{access.url}answers", b"", **{"Content-Length": str(MAX_BODY_BYTES + 1)}).status == 400
+    assert fetch(f"{access.url}rpc/AnswerAlbum", b"", **{"Content-Length": str(MAX_BODY_BYTES + 1)}).status == 400
 
 
 def test_a_port_in_use_is_explained(backend):
@@ -112,8 +114,7 @@ def test_a_port_in_use_is_explained(backend):
         pass
 
 
-@pytest.mark.model
-def test_thumbnails_are_served_by_id_and_a_damaged_photo_costs_only_its_own(client, access, tmp_path):
+def test_thumbnails_are_served_by_id_and_a_damaged_photo_costs_only_its_own(fake_network, client, access, tmp_path):
     make_album(tmp_path / "album", 2, 1)
     client.tag([tmp_path / "album"], dry_run=True)
     good, bad = sorted((tmp_path / "album").glob("*.jpg"))

@@ -28,7 +28,8 @@ export function describe({ kind, event, name, photos }) {
 
 const hasSay = (album) => album.event || album.source === "user";
 
-const disagree = (a, b) => (hasSay(a) && hasSay(b) && a.event !== b.event) || (a.named && b.named && a.title !== b.title);
+const disagree = (a, b) =>
+  (hasSay(a) && hasSay(b) && a.event !== b.event) || (a.named && b.named && a.title !== b.title);
 
 /**
  * `view.show(occasion, others)` shows an album or a trip as it is now; `others` are those split from it.
@@ -38,11 +39,14 @@ export function actionsFor({ occasion, photos, answers }, view) {
   const { id, title } = occasion;
   const seen = answers.map((answer) => answer.id);
   const about = (answer) => ["AnswerAlbum", { album: { id }, seen: { ids: seen }, ...answer }];
-  const showAt = (photo, others = []) => async () => {
-    const [first, ...rest] = await Promise.all([photo, ...others].map((each) => occasionAt(each, isTrip(occasion))));
-    await view.show(first, rest);
-  };
-  const say = (text, calls, more) => give({ text, title, calls, seen, onward: showAt(photos[0]), back: showAt(photos[0]), ...more });
+  const showAt =
+    (photo, others = []) =>
+    async () => {
+      const [first, ...rest] = await Promise.all([photo, ...others].map((each) => occasionAt(each, isTrip(occasion))));
+      await view.show(first, rest);
+    };
+  const say = (text, calls, more) =>
+    give({ text, title, calls, seen, onward: showAt(photos[0]), back: showAt(photos[0]), ...more });
   const moveOn = view.next && { isQuick: true, onward: view.next };
 
   function move(text, chosen, to) {

@@ -31,9 +31,14 @@ export function albumScreen(fresh, view) {
 
   function showMarks() {
     const { typicalUris: typical, irrelevantUris: ignored } = marks.uris;
-    const tally = dotted(typical.length && `${typical.length} typical`, ignored.length && `${ignored.length} not learnt from`);
+    const tally = dotted(
+      typical.length && `${typical.length} typical`,
+      ignored.length && `${ignored.length} not learnt from`,
+    );
     const advice = ["Mark photos: typical ", kbd("T"), " do not learn ", kbd("I")];
-    const unsaved = answered ? button("Save marks", "K", () => label(answered), ".changes") : ": saved with the event you choose";
+    const unsaved = answered
+      ? button("Save marks", "K", () => label(answered), ".changes")
+      : ": saved with the event you choose";
     fill(hint, marks.isSaved ? (tally ? el("b", {}, tally) : advice) : [el("b", {}, tally || "No marks"), unsaved]);
   }
 
@@ -80,7 +85,12 @@ function guessButton({ candidate, objects, scenes, hints }, key, isCurrent, labe
   const seen = [...objects.slice(0, 2), ...scenes.slice(0, 2)].map((name) => name.replace(/^an? /, ""));
   return el(
     key === 1 && candidate.probability >= LIKELY ? "button.guess.changes.likely" : "button.guess.changes",
-    { onclick: () => label(candidate.event), "aria-keyshortcuts": key, "data-key": key, "aria-current": isCurrent && "true" },
+    {
+      onclick: () => label(candidate.event),
+      "aria-keyshortcuts": key,
+      "data-key": key,
+      "aria-current": isCurrent && "true",
+    },
     kbd(String(key)),
     el("b", {}, candidate.name, isCurrent && icon("check")),
     el("span.share", {}, percent(candidate.probability)),

@@ -2,7 +2,7 @@
 
 import { post, rpc, unlessMissing } from "./api.js";
 import { button, el, fill, icon } from "./dom.js";
-import { holdDuring, whenIdle } from "./guard.js";
+import { holdDuring } from "./guard.js";
 import { attempt } from "./notices.js";
 import { hasUnwritten, showUnwritten } from "./problems.js";
 import { here, refresh } from "./router.js";
@@ -12,12 +12,13 @@ const steps = [];
 let latest = null;
 let written = Promise.resolve();
 let writing = 0;
+let shown;
 
 /** Skips are not answers. */
 export const answerCount = () => steps.filter((step) => step.isAnswer).length;
 
 /** Resolves once everything given so far is in the sidecars, or cannot be. */
-export const allWritten = () => whenIdle().then(() => written);
+export const allWritten = () => written;
 
 /** Undo is offered only where the answer was given, so that it never acts on something out of sight. */
 const place = () => (here().name === "questions" ? "questions" : `${here().name} ${here().query.id}`);
@@ -43,7 +44,9 @@ export function give({ text, title, calls, isQuick, isAnswer = true, seen = [], 
 export function takeBack({ text, title, ids, back }) {
   async function retract() {
     for (const id of ids.toReversed()) await rpc("RetractAnswer", { id }).catch(unlessMissing);
-    const kept = steps.filter((step) => step.ids !== ids && !(step.ids.length && step.ids.every((id) => ids.includes(id))));
+    const kept = steps.filter(
+      (step) => step.ids !== ids && !(step.ids.length && step.ids.every((id) => ids.includes(id))),
+    );
     steps.splice(0, Infinity, ...kept);
   }
   return act({ text: `Taken back: ${text}`, title }, retract, false, back);
@@ -88,12 +91,11 @@ export function showLastAnswer() {
   const step = steps.at(-1)?.place === place() && steps.at(-1);
   const isReported = report.text === step.text && report.title === step.title;
   const symbol = writing ? "waiting" : hasUnwritten() ? "warning" : "check";
-  const line = document.querySelector("#last-answer");
-  const content = JSON.stringify([report, step, symbol]);
-  if (line.content === content) return;
-  line.content = content;
+  const before = shown;
+  shown = JSON.stringify([report, step, symbol]);
+  if (shown === before) return; // or Undo would lose the focus
   fill(
-    line,
+    document.querySelector("#last-answer"),
     report && [icon(symbol), described(report)],
     step && button(["Undo", !isReported && described(step)], "U", () => takeBack(step), ".quiet.changes"),
   );

@@ -29,7 +29,12 @@ export function card(occasion, { cover = occasion.cover, within = [] } = {}) {
     "a.card",
     { href: addressOfOccasion(occasion), "data-key": occasion.id, title: occasion.title },
     picture(cover, "small"),
-    el(`span.badge.${style}`, { title: isAnswered && "Your answer" }, el("span", {}, kindOf(occasion)), isAnswered && icon("check")),
+    el(
+      `span.badge.${style}`,
+      { title: isAnswered && "Your answer" },
+      el("span", {}, kindOf(occasion)),
+      isAnswered && icon("check"),
+    ),
     el("b", {}, occasion.title),
     el("small", {}, dotted(days(occasion), count(occasion.photos, "photo"))),
     el("small", {}, whereabouts(occasion)),

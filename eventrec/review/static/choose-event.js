@@ -37,7 +37,8 @@ async function addOrFind(name, description) {
     return await addEvent(name, description);
   } catch (error) {
     const known = await eventCalled(name);
-    if (known?.disabled) throw new Error(`That is the event ${known.name}, which is switched off. Choose another name.`);
+    if (known?.disabled)
+      throw new Error(`That is the event ${known.name}, which is switched off. Choose another name.`);
     if (known) return known;
     throw error;
   }

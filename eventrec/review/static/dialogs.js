@@ -23,7 +23,12 @@ export function dialog(title, build, style = "") {
     box.addEventListener("cancel", (event) => (event.preventDefault(), close()));
     box.addEventListener("close", () => close());
     box.addEventListener("mousedown", (event) => event.target === box && close());
-    const head = el("header", {}, el("h2", {}, title), button("Close", "Escape", () => close(), ".quiet"));
+    const head = el(
+      "header",
+      {},
+      el("h2", {}, title),
+      button("Close", "Escape", () => close(), ".quiet"),
+    );
     document.body.append(fill(box, el("div", {}, head, build(close, box))));
     box.showModal();
   });

@@ -7,7 +7,13 @@ import { count, days, dotted, folders, hours, pathOf, whereabouts } from "./form
 export function heading({ occasion, files, trip }, actions, corner) {
   const videos = files.filter((file) => file.video).length;
   const size = [count(occasion.photos, "photo"), videos && count(videos, "video")].filter(Boolean).join(", ");
-  const facts = dotted(days(occasion), hours(occasion), whereabouts(occasion), size, !isTrip(occasion) && folders(occasion));
+  const facts = dotted(
+    days(occasion),
+    hours(occasion),
+    whereabouts(occasion),
+    size,
+    !isTrip(occasion) && folders(occasion),
+  );
   const tripLink = trip && el("a", { href: addressOfOccasion(trip), "data-key": "trip" }, `Trip: ${trip.title}`);
   return el(
     "header",
@@ -30,7 +36,13 @@ function title(occasion, rename) {
       placeholder: "Leave it empty for the generated title",
       onkeydown: (event) => event.key === "Escape" && end(),
     });
-    const form = el("form.title", { onsubmit }, input, el("button.primary", {}, "Save"), button("Cancel", null, end, ".quiet"));
+    const form = el(
+      "form.title",
+      { onsubmit },
+      input,
+      el("button.primary", {}, "Save"),
+      button("Cancel", null, end, ".quiet"),
+    );
 
     function end() {
       form.replaceWith(shown);

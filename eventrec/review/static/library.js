@@ -29,7 +29,8 @@ export async function libraryView({ event = "", group = "", year = 0 }, position
     else grid.append(card(entry.trip ?? entry.album, { within: entry.occasions }));
   }
 
-  const fetchPage = async (size) => (page = await rpc("ListTimeline", { ...filter, page: { size, token: page.nextPageToken } }));
+  const fetchPage = async (size) =>
+    (page = await rpc("ListTimeline", { ...filter, page: { size, token: page.nextPageToken } }));
 
   async function more(size = PAGE) {
     await fetchPage(size);
@@ -69,7 +70,11 @@ function revealSideways(link) {
 
 function everydayLine({ everydayPhotos, year }) {
   const href = addressOf("library", { group: "everyday", year });
-  return el("p.everyday", {}, el("a", { href, "data-key": `everyday ${year}` }, count(everydayPhotos, "everyday photo")));
+  return el(
+    "p.everyday",
+    {},
+    el("a", { href, "data-key": `everyday ${year}` }, count(everydayPhotos, "everyday photo")),
+  );
 }
 
 function filterLink(text, key, { entries, ...query }, isCurrent) {
@@ -81,7 +86,8 @@ function kindList(counts, filter) {
   const isCurrent = ({ event, group }) => event === filter.event && group === filter.group;
   const all = { event: "", group: "", year: filter.year, entries: 0 };
   const rows = new Map([all, { ...filter, entries: 0 }, ...counts].map((row) => [`${row.event}/${row.group}`, row]));
-  const rank = ({ event, group }) => ["", "trips", "unsure", "events", "no-event", "everyday"].indexOf(event ? "events" : group);
+  const rank = ({ event, group }) =>
+    ["", "trips", "unsure", "events", "no-event", "everyday"].indexOf(event ? "events" : group);
   const sorted = [...rows].sort(([, a], [, b]) => rank(a) - rank(b) || kindName(a).localeCompare(kindName(b)));
   const link = ([key, row]) => filterLink(rank(row) ? kindName(row) : "All", key, row, isCurrent(row));
   return el("nav.events", { "aria-label": "Events" }, sorted.map(link));

@@ -5,6 +5,7 @@ import { allWritten, answerCount, showLastAnswer } from "./answers.js";
 import { post } from "./api.js";
 import { state } from "./dom.js";
 import { count } from "./format.js";
+import { whenIdle } from "./guard.js";
 import { showKeys } from "./help.js";
 import { arrows, runKey } from "./keys.js";
 import { libraryView } from "./library.js";
@@ -21,7 +22,8 @@ const running = new AbortController();
 const on = (target, type, listener) => target.addEventListener(type, listener, { signal: running.signal });
 const doneButton = document.querySelector("#done");
 
-function done() {
+async function done() {
+  await whenIdle(); // an answer that is under way still has a view to show
   present(async () => {
     await allWritten();
     const problems = await post("retry");
@@ -30,7 +32,8 @@ function done() {
     stopFollowing();
     document.body.classList.add("finished");
     const saved = answerCount() ? `${count(answerCount(), "answer")} saved. ` : "";
-    if (!problems.length) return { element: state("check", "All done", `${saved}You can close this tab.`), title: "All done" };
+    if (!problems.length)
+      return { element: state("check", "All done", `${saved}You can close this tab.`), title: "All done" };
     const title = "Some tags are not written yet";
     const text = `${saved}eventrec writes the tags once it can. You can close this tab.`;
     return { element: state("warning", title, text, problemList(problems)), title };
@@ -52,6 +55,7 @@ async function onStatus({ detail: status }) {
   showWarnings(status);
   if (status.error) return;
   showActivity(status);
+  showLastAnswer();
   refreshIfDue();
   if (await retryPictures()) await retryUnwritten();
 }

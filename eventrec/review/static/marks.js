@@ -9,8 +9,12 @@ export class Marks {
 
   constructor({ occasion, answers, photos }) {
     const { id, typicalUris = [], irrelevantUris = [] } = answers.find(({ kind }) => kind === "label") ?? {};
-    this.#saved = new Map([...typicalUris.map((uri) => [uri, "typical"]), ...irrelevantUris.map((uri) => [uri, "irrelevant"])]);
-    if (!drafts.has(occasion.id) || drafts.get(occasion.id).id !== id) drafts.set(occasion.id, { id, marks: new Map(this.#saved) });
+    this.#saved = new Map([
+      ...typicalUris.map((uri) => [uri, "typical"]),
+      ...irrelevantUris.map((uri) => [uri, "irrelevant"]),
+    ]);
+    if (!drafts.has(occasion.id) || drafts.get(occasion.id).id !== id)
+      drafts.set(occasion.id, { id, marks: new Map(this.#saved) });
     this.#marks = drafts.get(occasion.id).marks;
     const present = new Set(photos.map(({ uri }) => uri));
     for (const uri of this.#marks.keys()) if (!present.has(uri)) this.#marks.delete(uri);
@@ -27,7 +31,9 @@ export class Marks {
   }
 
   get isSaved() {
-    return this.#marks.size === this.#saved.size && [...this.#marks].every(([uri, kind]) => this.#saved.get(uri) === kind);
+    return (
+      this.#marks.size === this.#saved.size && [...this.#marks].every(([uri, kind]) => this.#saved.get(uri) === kind)
+    );
   }
 
   /** As fields of an answer. */

@@ -28,7 +28,10 @@ function show(occasion) {
 
 function gone(noun) {
   const title = `This ${noun} is gone`;
-  return withEscape({ element: state("photo", title, "Its photos were removed, or belong elsewhere now.", backButton()), title });
+  return withEscape({
+    element: state("photo", title, "Its photos were removed, or belong elsewhere now.", backButton()),
+    title,
+  });
 }
 
 export async function albumView({ id }) {

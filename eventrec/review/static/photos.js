@@ -40,7 +40,10 @@ export function photoPane({ occasion, photos, telling }, actions, { subject, mar
 
   function usualTools() {
     const tab = (name, label, key) =>
-      Object.assign(button(label, key, () => show(name), ".tab"), { ariaCurrent: set === name ? "true" : null });
+      Object.assign(
+        button(label, key, () => show(name), ".tab"),
+        { ariaCurrent: set === name ? "true" : null },
+      );
     return [
       telling.length > 0 && tab("telling", "Most telling", set === "all" && "A"),
       tab("all", `All ${photos.length.toLocaleString()}`, (set !== "all" || !telling.length) && "A"),
@@ -48,11 +51,15 @@ export function photoPane({ occasion, photos, telling }, actions, { subject, mar
       el("span.spacer"),
       set === "best"
         ? bestTools(occasion, bestCount, (number) => show("best", number))
-        : [photos.length > 1 && button("Split", "B", beginSplit, ".quiet"), button("Join", "J", actions.join, ".quiet")],
+        : [
+            photos.length > 1 && button("Split", "B", beginSplit, ".quiet"),
+            button("Join", "J", actions.join, ".quiet"),
+          ],
     ];
   }
 
-  const cancel = () => button("Cancel", "Escape", () => (selected.clear(), (draft.isSplitting = false), update()), ".quiet");
+  const cancel = () =>
+    button("Cancel", "Escape", () => (selected.clear(), (draft.isSplitting = false), update()), ".quiet");
 
   const selectionTools = () => [
     el("b", {}, `${selected.size.toLocaleString()} selected`),
@@ -88,7 +95,12 @@ export function photoPane({ occasion, photos, telling }, actions, { subject, mar
 
   function toolsFor(listed) {
     const photo = byId.get(listed.id);
-    const marker = ([kind, [label, key]]) => ({ label, key, act: () => mark(photo, kind), isOn: () => marks.of(photo) === kind });
+    const marker = ([kind, [label, key]]) => ({
+      label,
+      key,
+      act: () => mark(photo, kind),
+      isOn: () => marks.of(photo) === kind,
+    });
     return [
       ...(marks ? Object.entries(MARKS).map(marker) : []),
       { label: "Select", key: "X", act: () => select(photo), isOn: () => selected.has(photo.id) },
@@ -105,7 +117,12 @@ export function photoPane({ occasion, photos, telling }, actions, { subject, mar
       else open(photo.id);
     }
     const splitter = el("span.changes", { hidden: true, onclick: () => photo !== photos[0] && actions.split(photo) });
-    const selector = { onclick: (event) => select(photo, event.shiftKey), "aria-label": "Select", title: "Select", tabindex: -1 };
+    const selector = {
+      onclick: (event) => select(photo, event.shiftKey),
+      "aria-label": "Select",
+      title: "Select",
+      tabindex: -1,
+    };
     const made = el(
       "figure.tile",
       { "data-across": across },
@@ -118,12 +135,20 @@ export function photoPane({ occasion, photos, telling }, actions, { subject, mar
     return made;
   }
 
-  const grid = (listed) => el("div.photos.all", {}, listed.map((photo) => tile({ photo })));
+  const grid = (listed) =>
+    el(
+      "div.photos.all",
+      {},
+      listed.map((photo) => tile({ photo })),
+    );
 
   function byDay() {
     const days = [...Map.groupBy(photos, (photo) => weekday(photo.taken))];
     if (days.length === 1) return grid(photos);
-    return days.map(([day, listed]) => [el("h2.day", {}, day, el("small", {}, count(listed.length, "photo"))), grid(listed)]);
+    return days.map(([day, listed]) => [
+      el("h2.day", {}, day, el("small", {}, count(listed.length, "photo"))),
+      grid(listed),
+    ]);
   }
 
   const known = (listed) => listed.map(({ id }) => byId.get(id)).filter(Boolean);
@@ -140,7 +165,8 @@ export function photoPane({ occasion, photos, telling }, actions, { subject, mar
       browsed = best instanceof Error ? [] : known(best);
       const why = best.message ?? "None of the photos can be read. Is their drive connected?";
       fill(body, browsed.length ? grid(browsed) : el("p.muted", {}, why));
-    } else if (set === "telling" && telling.length) fill(body, el("div.photos.telling", {}, mosaic(known(telling)).map(tile)));
+    } else if (set === "telling" && telling.length)
+      fill(body, el("div.photos.telling", {}, mosaic(known(telling)).map(tile)));
     else fill(body, byDay());
     update();
   }
@@ -156,7 +182,7 @@ export function photoPane({ occasion, photos, telling }, actions, { subject, mar
     const within = body.querySelector(".tile:focus-within") ?? body.querySelector(".tile:hover");
     const found = [...tiles].find(([, each]) => each === within);
     if (found && isInSight(within)) act(found[0]);
-    else (within ?? body).querySelector(".look")?.focus(), within?.scrollIntoView({ block: "nearest" });
+    else ((within ?? body).querySelector(".look")?.focus(), within?.scrollIntoView({ block: "nearest" }));
   };
 
   const keys = {

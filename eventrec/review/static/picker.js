@@ -5,7 +5,11 @@ import { el, fill } from "./dom.js";
 
 const MOST_SHOWN = 100;
 
-export const folded = (text) => text.normalize("NFKD").replace(/[\p{M}'’.]/gu, "").toLowerCase();
+export const folded = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/[\p{M}'’.]/gu, "")
+    .toLowerCase();
 
 /** Whole matches first, then those at the start, at the start of a word, and anywhere. */
 export function matching(options, typed) {
@@ -13,7 +17,9 @@ export function matching(options, typed) {
   const words = text.split(/\s+/);
   const rank = (label) => [label === text, label.startsWith(text), label.includes(` ${text}`), true].indexOf(true);
   return options
-    .filter(({ label, detail = "", also = "" }) => words.every((word) => folded(`${label} ${detail} ${also}`).includes(word)))
+    .filter(({ label, detail = "", also = "" }) =>
+      words.every((word) => folded(`${label} ${detail} ${also}`).includes(word)),
+    )
     .sort((a, b) => rank(folded(a.label)) - rank(folded(b.label)));
 }
 

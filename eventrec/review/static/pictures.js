@@ -13,7 +13,10 @@ export function picture(photo, size, loading = "lazy") {
   const src = thumbnailUrl(photo, size);
   const show = () => fill(frame, el("img", { loading, alt: "", src, onerror: () => retry(false) }));
   async function retry(mayShow = true) {
-    const error = await request(src).then((response) => void response.blob(), (reason) => reason);
+    const error = await request(src).then(
+      (response) => void response.blob(),
+      (reason) => reason,
+    );
     if (error) fill(frame, icon("warning"), el("small", {}, `${fileName(photo.uri)}: ${error.message}`));
     if (error || !mayShow) failed.set(frame, retry);
     else show();

@@ -31,5 +31,6 @@ export function position() {
 export function restore({ top = 0, first, focus } = {}) {
   main.scrollTop = top;
   if (withKey(first?.key)) main.scrollTop += offsetOf(withKey(first.key)) - first.offset;
-  if (!document.activeElement.closest("#search, #done, dialog")) (withKey(focus) ?? main).focus({ preventScroll: true });
+  if (!document.activeElement.closest("#search, #done, dialog"))
+    (withKey(focus) ?? main).focus({ preventScroll: true });
 }

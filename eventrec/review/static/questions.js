@@ -47,15 +47,26 @@ function question(details, queue) {
   function show(album, others) {
     ahead.clear();
     queue.replace(id, [album.id, ...others.map((other) => other.id)]);
-    return go(album.id === here().query.id ? hereWith({}) : addressOf("questions", { id: album.id }), { replace: true });
+    return go(album.id === here().query.id ? hereWith({}) : addressOf("questions", { id: album.id }), {
+      replace: true,
+    });
   }
 
   // Only a question of the daemon's is declined for good. An album that the user chose is passed over.
   const isSettled = (source === "user" && !erased) || details.answers.some(({ kind }) => kind === "skip");
   const skip = (actions) =>
-    isSettled ? button("Next", "S", next, ".changes") : button("Skip", "S", () => actions.skip(!queue.isChosen), ".changes");
+    isSettled
+      ? button("Next", "S", next, ".changes")
+      : button("Skip", "S", () => actions.skip(!queue.isChosen), ".changes");
   const corner = el("div.progress", { "data-album": id }, progress(queue, id));
-  const screen = albumScreen(details, { show, next, skip, corner, usual: "telling", reason: queue.reasonFor(details.occasion) });
+  const screen = albumScreen(details, {
+    show,
+    next,
+    skip,
+    corner,
+    usual: "telling",
+    reason: queue.reasonFor(details.occasion),
+  });
   readAhead(queue, id);
   return { ...screen, title: `Question: ${screen.title}`, shown: () => (amend({ id }), screen.shown()) };
 }
@@ -84,9 +95,20 @@ async function readAhead(queue, id) {
 async function nothingToAsk(queue, done) {
   const { albums, pending } = await currentStatus();
   if (!Number(albums)) return emptyLibrary();
-  const actions = [button("Done", null, done, ".primary.changes"), button("Browse the library", "L", () => returnTo("library"))];
+  const actions = [
+    button("Done", null, done, ".primary.changes"),
+    button("Browse the library", "L", () => returnTo("library")),
+  ];
   const thanks = answerCount() ? `You gave ${count(answerCount(), "answer")}. ` : "";
-  const outlook = pending > 0 ? "If the work under way raises any, they will appear here." : "No album needs an answer now.";
-  const [title, text] = queue.isChosen ? ["That was the last album", "Press Done to finish."] : ["No questions", outlook];
-  return { element: state("check", title, thanks + text, ...actions), title, subject: title, content: [title, thanks, text] };
+  const outlook =
+    pending > 0 ? "If the work under way raises any, they will appear here." : "No album needs an answer now.";
+  const [title, text] = queue.isChosen
+    ? ["That was the last album", "Press Done to finish."]
+    : ["No questions", outlook];
+  return {
+    element: state("check", title, thanks + text, ...actions),
+    title,
+    subject: title,
+    content: [title, thanks, text],
+  };
 }

@@ -24,7 +24,11 @@ class Ranked {
     const kept = this.#ids.filter((id) => id !== shownId).slice(0, 1);
     this.#ids = [...new Set([...kept.filter((id) => ids.includes(id) || left > ids.length), ...ids])];
     this.#left = left;
-    for (const { explanation: { album }, reason } of questions) this.#reasons.set(album.id, { reason, event: album.event });
+    for (const {
+      explanation: { album },
+      reason,
+    } of questions)
+      this.#reasons.set(album.id, { reason, event: album.event });
   }
 
   /** None once the album has an answer, or another tag than the reason speaks of. */
@@ -75,7 +79,9 @@ class Chosen {
   pass() {}
 
   replace(id, ids) {
-    const replaced = this.#ids.includes(id) ? this.#ids.flatMap((other) => (other === id ? ids : other)) : [...ids, ...this.#ids];
+    const replaced = this.#ids.includes(id)
+      ? this.#ids.flatMap((other) => (other === id ? ids : other))
+      : [...ids, ...this.#ids];
     this.#ids = [...new Set(replaced)];
     sessionStorage.setItem(location.pathname, JSON.stringify(this.#ids));
   }

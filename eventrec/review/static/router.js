@@ -30,7 +30,10 @@ export const addressOf = (name, query = {}) =>
 
 export function here() {
   const [name, query] = location.hash.slice(1).split("?");
-  return { name: Object.hasOwn(views, name) ? name : "questions", query: Object.fromEntries(new URLSearchParams(query)) };
+  return {
+    name: Object.hasOwn(views, name) ? name : "questions",
+    query: Object.fromEntries(new URLSearchParams(query)),
+  };
 }
 
 /** This address with some of its parts changed. */

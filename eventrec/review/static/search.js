@@ -41,12 +41,21 @@ export async function searchView({ q = "", size = PAGE }) {
   const [found] = await Promise.all([rpc("Search", { text: q, page: { size: Number(size) } }), loadEvents()]);
   const title = `“${q}”`;
   const occasions = [...found.trips, ...found.albums].sort((a, b) => b.score - a.score);
-  if (!occasions.length && !found.photos.length) return { element: state("search", "Nothing found", reach(found)), title };
+  if (!occasions.length && !found.photos.length)
+    return { element: state("search", "Nothing found", reach(found)), title };
 
   const photos = found.photos.map(({ photo, albumId }) => ({ ...photo, albumId }));
-  const toolsFor = ({ albumId }) => [{ label: "Open its album", key: "O", act: () => go(addressOf("album", { id: albumId })) }];
+  const toolsFor = ({ albumId }) => [
+    { label: "Open its album", key: "O", act: () => go(addressOf("album", { id: albumId })) },
+  ];
   const open = (id) => lookCloser(photos, id, toolsFor);
-  const tiles = photos.map((photo) => el("figure.tile", {}, look(photo, () => open(photo.id))));
+  const tiles = photos.map((photo) =>
+    el(
+      "figure.tile",
+      {},
+      look(photo, () => open(photo.id)),
+    ),
+  );
   const cards = (matches) => matches.map(({ trip, album, best }) => card(trip ?? album, { cover: best }));
   const section = (heading, items, grid) => items.length > 0 && [el("h2", {}, heading), grid(items)];
   const more = () => go(hereWith({ size: Number(size) + 2 * PAGE }), { replace: true, at: position() });
