@@ -21,7 +21,8 @@ def best_photos(client: Client, album_id: str, count: int) -> Iterator[Path]:
             albums=[pb.AlbumRef(id=album_id)], destination_uri=uri_of(links), best=count, link=True
         )
         exported = client.call(client.stub.ExportAlbums, request)
-        for problem in exported.problems:
+        if exported.problems:
+            problem = exported.problems[0]
             raise EventrecError(f"Nothing was saved. {readable(path_of(problem.uri))}: {problem.reason}")
         if not exported.added:
             raise EventrecError("Nothing was saved, since none of the photos can be read. Is their drive connected?")

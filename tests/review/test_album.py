@@ -15,7 +15,7 @@ from tests.review.tabs import make_albums, photos_in, stored
 pytestmark = pytest.mark.browser
 
 
-def test_albums_and_trips_are_renamed_in_place(review, client, roll):
+def test_albums_and_trips_are_renamed_in_place_and_a_trip_is_corrected(review, client, roll):
     tab = review(at=f"#album?id={client.photo(roll['in Siena'][0]).album_id}")
     tab.press("r")
     tab.page.keyboard.type("Not this")
@@ -39,6 +39,10 @@ def test_albums_and_trips_are_renamed_in_place(review, client, roll):
     assert (stored(client), client.trips()) == (["name", "no-trip"], [])
     tab.press("u")
     tab.shows("Tuscany")
+    tab.press("b")
+    tab.click(".look >> nth=36")
+    tab.saved("Split")
+    assert [trip.photos for trip in client.trips()] == [24, 36]
 
 
 def test_selected_photos_are_taken_out_or_moved_and_come_back(review, client, roll):
@@ -62,9 +66,14 @@ def test_selected_photos_are_taken_out_or_moved_and_come_back(review, client, ro
     tab.saved("1 photo moved to “Wedding in Munich”")
     assert client.photo(photos[3]).album_id == client.photo(roll["at home"][0]).album_id
 
+    tab.press("ArrowRight", "Enter", "Delete")
+    tab.has("dialog h2", "1 of 7")
+    tab.press("Escape")
+    tab.lacks("dialog")
+
     tab.page.reload()
     tab.click(".said li:has-text('3 photos moved') button")
-    tab.has(".album > header p", "11 photos")
+    tab.has(".album > header p", "10 photos")
     assert tags_of(photos[0]) == tags_of(photos[-1])
 
 

@@ -137,6 +137,7 @@ def test_leaving_ends_the_command_with_every_answer_and_undo_written(review, pic
 
 def test_done_waits_for_an_undo(review, client, pictures):
     [folder] = make_albums(pictures, "Party")
+    client.tag([folder])
     tab = review(folder)
     tab.choose("e", "wedding")
     tab.saved("Wedding")

@@ -59,8 +59,8 @@ export function albumScreen(fresh, view) {
       el(
         "div.choices",
         {},
-        button("Another event", "E", () => choose()),
-        button("New event", "N", () => choose({ isNew: true })),
+        button("Another event", "E", () => choose(), ".asks"),
+        button("New event", "N", () => choose({ isNew: true }), ".asks"),
         button("No event", "0", () => label(NO_EVENT), ".changes"),
         view.skip?.(actions),
       ),

@@ -8,7 +8,7 @@ import { hasUnwritten, showUnwritten } from "./problems.js";
 import { here, refresh } from "./router.js";
 
 /** What can be undone, from old to new: {text, title, ids, isAnswer, back, place}. */
-const steps = [];
+let steps = [];
 let latest = null;
 let written = Promise.resolve();
 let writing = 0;
@@ -26,48 +26,42 @@ const place = () => (here().name === "questions" ? "questions" : `${here().name}
 /**
  * Stores `calls`, which are pairs of a call's name and its request, and only then moves on with `onward`.
  * That waits for the sidecars too, unless `isQuick`. `back` is its counterpart, after Undo.
+ * Resolves to whether they were stored.
  */
-export function give({ text, title, calls, isQuick, isAnswer = true, seen = [], onward, back }) {
+export function give({ text, title, calls, isQuick, isAnswer = true, seen, onward, back }) {
   const step = { text, title, isAnswer, back, ids: [] };
-  async function store() {
+  return act(step, onward, isQuick, async () => {
     for (const [name, request] of calls) {
       const { id } = await rpc(name, request);
-      if (!seen.includes(id)) step.ids.push(id); // a repeated answer only renews the earlier one
+      // A repeated answer only renews the earlier one, which Undo must leave.
+      if (!seen.includes(id) && step.ids.push(id) === 1) steps.push(step);
     }
-  }
-  return act({ text, title }, store, isQuick, onward, (isStored) => {
-    if (step.ids.length || (isStored && !calls.length)) steps.push(Object.assign(step, { place: place() }));
+    if (!calls.length) steps.push(step);
   });
 }
 
 /** Takes back the answers of a step, or any others. */
 export function takeBack({ text, title, ids, back }) {
-  async function retract() {
+  return act({ text: `Taken back: ${text}`, title }, back, false, async () => {
     for (const id of ids.toReversed()) await rpc("RetractAnswer", { id }).catch(unlessMissing);
-    const kept = steps.filter(
-      (step) => step.ids !== ids && !(step.ids.length && step.ids.every((id) => ids.includes(id))),
-    );
-    steps.splice(0, Infinity, ...kept);
-  }
-  return act({ text: `Taken back: ${text}`, title }, retract, false, back);
+    steps = steps.filter((step) => step.ids !== ids && !step.ids.some((id) => ids.includes(id)));
+  });
 }
 
-function act(report, store, isQuick, move, record = () => {}) {
+function act(report, move, isQuick, store) {
+  const address = location.hash;
+  report.place = place();
   return holdDuring(async () => {
-    const address = location.hash;
     const isStored = await attempt(store);
     if (isStored) {
-      latest = Object.assign(report, { place: place() });
+      latest = report;
       followWriting();
       if (!isQuick) await written;
-      if (location.hash === address) {
-        await attempt(move);
-        report.place = place();
-      }
-    }
-    record(isStored);
+      const hasLeft = location.hash !== address;
+      if (!hasLeft && (await attempt(move))) report.place = place();
+    } else refresh();
     showLastAnswer();
-    if (!isStored) refresh();
+    return isStored;
   });
 }
 
@@ -89,7 +83,6 @@ const described = ({ text, title }) => el("span", {}, el("b", {}, text), " ", el
 export function showLastAnswer() {
   const report = latest?.place === place() && latest;
   const step = steps.at(-1)?.place === place() && steps.at(-1);
-  const isReported = report.text === step.text && report.title === step.title;
   const symbol = writing ? "waiting" : hasUnwritten() ? "warning" : "check";
   const before = shown;
   shown = JSON.stringify([report, step, symbol]);
@@ -97,6 +90,6 @@ export function showLastAnswer() {
   fill(
     document.querySelector("#last-answer"),
     report && [icon(symbol), described(report)],
-    step && button(["Undo", !isReported && described(step)], "U", () => takeBack(step), ".quiet.changes"),
+    step && button(["Undo", step !== report && described(step)], "U", () => takeBack(step), ".quiet.changes"),
   );
 }

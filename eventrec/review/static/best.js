@@ -12,8 +12,10 @@ let last = {};
 /** Choosing reads the photos, so the choice is kept for as long as the album holds the same ones. */
 export async function bestOf({ occasion, photos }, count) {
   const key = [occasion.id, count, ...photos.map(({ id }) => id)].join();
-  if (last.key !== key || !last.best.length) {
-    last = { key, best: await listAll("ListPhotos", "photos", { album: { id: occasion.id }, best: count }) };
+  if (last.key !== key) {
+    const best = await listAll("ListPhotos", "photos", { album: { id: occasion.id }, best: count });
+    if (!best.length) throw new Error("None of the photos can be read. Is their drive connected?");
+    last = { key, best };
   }
   return last.best;
 }

@@ -39,7 +39,8 @@ export function chooseAlbum(title, album, unwanted) {
     if (near.length || !typed) yield near;
     if (!typed) return;
     const { albums } = await rpc("Search", { text: typed }).catch(() => ({ albums: [] })); // a CNN refuses some texts
-    yield options([...near.map(({ value }) => value), ...albums.filter(isKnownMatch).map((match) => match.album)]);
+    const found = [...near.map(({ value }) => value), ...albums.filter(isKnownMatch).map((match) => match.album)];
+    yield options(found.sort((a, b) => a.stray - b.stray));
   }
   return pick(title, "Type a title, place, date or event", optionsFor);
 }

@@ -20,7 +20,10 @@ export function dialog(title, build, style = "") {
       result ??= value;
       leave();
     }
-    box.addEventListener("cancel", (event) => (event.preventDefault(), close()));
+    box.addEventListener("cancel", (event) => {
+      event.preventDefault();
+      close();
+    });
     box.addEventListener("close", () => close());
     box.addEventListener("mousedown", (event) => event.target === box && close());
     const head = el(

@@ -1,4 +1,5 @@
 // Lets a button of the class "changes" act only on what the user has had time to see, and one at a time.
+// One of the class "asks" leads to a text field, so it only has to wait while its album is changing.
 
 /** Less than it takes to see something and decide on it, and more than lies between the two presses of a slip. */
 const SEEING_MS = 350;
@@ -38,7 +39,12 @@ export function holdDuring(work) {
 
 function refuseClick(event) {
   const isSecondClick = event.detail > 1;
-  if (event.target.closest(".changes") && (isHeld() || isSecondClick)) event.stopPropagation();
+  const isTooEarly = event.target.closest(".changes")
+    ? isHeld() || isSecondClick
+    : event.target.closest(".asks") && isWorking();
+  if (!isTooEarly) return;
+  event.stopPropagation();
+  holdBriefly(); // for the rest of a word that is being typed
 }
 
 document.addEventListener("click", refuseClick, true);

@@ -25,7 +25,8 @@ export function heading({ occasion, files, trip }, actions, corner) {
 }
 
 function title(occasion, rename) {
-  const pencil = button([icon("pencil"), el("span", {}, "Rename")], "R", edit, ".quiet");
+  const pencil = button([icon("pencil"), el("span", {}, "Rename")], "R", edit, ".quiet.asks");
+  pencil.ariaLabel = "Rename"; // a narrow window hides the word
   const shown = el("div.title", {}, el("h1", { title: occasion.title, ondblclick: edit }, occasion.title), pencil);
 
   function edit() {

@@ -1,6 +1,7 @@
 // The keyboard. A key presses the button that shows it, so whatever it does can be seen. Arrows move within a grid.
 
 import { isInSight } from "./dom.js";
+import { holdBriefly } from "./guard.js";
 
 /** "A", "Shift+D", "?" or "Escape"; null for a key that belongs to the browser or to a text field. */
 function keyOf(event) {
@@ -20,6 +21,7 @@ export function runKey(event, scope, commands = {}) {
   const hasKey = (each) => each.getAttribute("aria-keyshortcuts") === key && !each.closest("[inert], [hidden]");
   const target = [...scope.querySelectorAll("[aria-keyshortcuts]")].find(hasKey);
   const command = target ? () => press(target) : Object.hasOwn(commands, key) && commands[key];
+  if (!command && /^(Shift\+)?.$/.test(key)) holdBriefly(); // a word is being typed outside any field
   if (!command) return;
   event.preventDefault();
   if (!event.repeat || key.startsWith("Arrow")) command();

@@ -42,7 +42,7 @@ export async function libraryView({ event = "", group = "", year = 0 }, position
   const missing = () => (position.cards ?? 0) - list.querySelectorAll(".card").length;
   await Promise.all([loadEvents(), fetchPage(Math.max(PAGE, missing()))]);
   page.entries.forEach(add);
-  while (page.nextPageToken && missing() > 0) await more(Math.max(PAGE, missing()));
+  while (page.nextPageToken && missing() > 0) await more(missing());
   if (!content.length && !(event || group || year)) return emptyLibrary();
 
   const title = [kindName(filter), year].filter(Boolean).join(" in ");

@@ -21,10 +21,13 @@ import { daemon, startFollowing, stopFollowing } from "./status.js";
 const running = new AbortController();
 const on = (target, type, listener) => target.addEventListener(type, listener, { signal: running.signal });
 const doneButton = document.querySelector("#done");
+let isEnding = false;
 
 async function done() {
+  if (isEnding) return;
+  isEnding = true;
   await whenIdle(); // an answer that is under way still has a view to show
-  present(async () => {
+  await present(async () => {
     await allWritten();
     const problems = await post("retry");
     await post("done");
@@ -38,6 +41,7 @@ async function done() {
     const text = `${saved}eventrec writes the tags once it can. You can close this tab.`;
     return { element: state("warning", title, text, problemList(problems)), title };
   });
+  isEnding = false;
 }
 
 // Shift+D only leads to the button, since a capital D is easily typed by mistake.
@@ -73,7 +77,8 @@ on(window, "focus", retryUnwritten); // the user may have mended something in an
 on(document, "visibilitychange", refreshIfDue);
 on(screen, "shown", showWhereWeAre);
 on(daemon, "status", onStatus);
-on(daemon, "change", () => (refresh(), countProblems()));
+on(daemon, "change", refresh);
+on(daemon, "change", countProblems);
 
 startFollowing();
 startSearchField();

@@ -7,21 +7,33 @@ import { fileName } from "./format.js";
 /** The frames whose photo could not be shown, each with the function that tries again. */
 const failed = new Map();
 
+/** An image does not say why it failed, so this asks again. Undefined if nothing is wrong any more. */
+async function troubleWith(src) {
+  try {
+    await (await request(src)).blob();
+  } catch (error) {
+    return error.message;
+  }
+}
+
 export function picture(photo, size, loading = "lazy") {
   const frame = el("span.picture");
   if (!photo) return fill(frame, icon("photo"));
   const src = thumbnailUrl(photo, size);
-  const show = () => fill(frame, el("img", { loading, alt: "", src, onerror: () => retry(false) }));
-  async function retry(mayShow = true) {
-    const error = await request(src).then(
-      (response) => void response.blob(),
-      (reason) => reason,
-    );
-    if (error) fill(frame, icon("warning"), el("small", {}, `${fileName(photo.uri)}: ${error.message}`));
-    if (error || !mayShow) failed.set(frame, retry);
-    else show();
-    return !error;
+  const show = () => fill(frame, el("img", { loading, alt: "", src, onerror: () => troubleWith(src).then(explain) }));
+
+  function explain(trouble = "It cannot be shown.") {
+    fill(frame, icon("warning"), el("small", {}, `${fileName(photo.uri)}: ${trouble}`));
+    failed.set(frame, retry);
   }
+
+  async function retry() {
+    const trouble = await troubleWith(src);
+    if (trouble) explain(trouble);
+    else show();
+    return !trouble;
+  }
+
   return show();
 }
 
@@ -48,6 +60,8 @@ export function prefetch(photo, size) {
   const image = Object.assign(new Image(), { fetchPriority: "low", src: thumbnailUrl(photo, size) });
   return image.decode().catch(() => {});
 }
+
+export const lookAt = (photo) => document.querySelector(`main [data-key="photo ${photo.id}"]`);
 
 /** A photo in a grid, which opens with `onclick`. */
 export function look(photo, onclick, size = "small", loading = "lazy") {

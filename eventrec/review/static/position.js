@@ -2,6 +2,8 @@
 
 const main = document.querySelector("main");
 
+/** In a narrow window, an album's photos scroll by themselves. */
+const tray = () => main.querySelector(".tray");
 const withKey = (key) => (key ? main.querySelector(`[data-key="${CSS.escape(key)}"]`) : null);
 const offsetOf = (element) => element.getBoundingClientRect().top - main.getBoundingClientRect().top;
 
@@ -21,6 +23,7 @@ export function position() {
   const first = main.scrollTop > 0 ? firstShown() : null;
   return {
     top: main.scrollTop,
+    trayTop: tray()?.scrollTop,
     first: first && { key: first.dataset.key, offset: offsetOf(first) },
     focus: main.contains(document.activeElement) ? document.activeElement.dataset.key : null,
     cards: main.querySelectorAll(".card").length,
@@ -28,8 +31,9 @@ export function position() {
 }
 
 /** The focus is never taken from a field or a button outside the view: what is typed next would act as commands. */
-export function restore({ top = 0, first, focus } = {}) {
+export function restore({ top = 0, trayTop = 0, first, focus } = {}) {
   main.scrollTop = top;
+  tray()?.scrollTo(0, trayTop);
   if (withKey(first?.key)) main.scrollTop += offsetOf(withKey(first.key)) - first.offset;
   if (!document.activeElement.closest("#search, #done, dialog"))
     (withKey(focus) ?? main).focus({ preventScroll: true });

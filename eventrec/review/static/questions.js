@@ -68,7 +68,11 @@ function question(details, queue) {
     reason: queue.reasonFor(details.occasion),
   });
   readAhead(queue, id);
-  return { ...screen, title: `Question: ${screen.title}`, shown: () => (amend({ id }), screen.shown()) };
+  function shown() {
+    amend({ id });
+    screen.shown();
+  }
+  return { ...screen, title: `Question: ${screen.title}`, shown };
 }
 
 function progress(queue, id) {

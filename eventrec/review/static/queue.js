@@ -24,11 +24,9 @@ class Ranked {
     const kept = this.#ids.filter((id) => id !== shownId).slice(0, 1);
     this.#ids = [...new Set([...kept.filter((id) => ids.includes(id) || left > ids.length), ...ids])];
     this.#left = left;
-    for (const {
-      explanation: { album },
-      reason,
-    } of questions)
-      this.#reasons.set(album.id, { reason, event: album.event });
+    questions.forEach(({ explanation, reason }, at) =>
+      this.#reasons.set(ids[at], { reason, event: explanation.album.event }),
+    );
   }
 
   /** None once the album has an answer, or another tag than the reason speaks of. */

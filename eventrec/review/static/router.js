@@ -1,6 +1,6 @@
 // Shows the view that the address names, and keeps the user's position with each entry of the browser's history.
 //
-// A view is {element, title, keys, subject, content, shown}. `subject` says what its buttons are about, and `content`
+// A view is {element, title, keys, subject, content, drawn, shown}. `subject` says what its buttons are about, and `content`
 // is what it was made from: while that stays the same, a refresh leaves the screen alone.
 
 import { failure, fill, state } from "./dom.js";
@@ -17,6 +17,7 @@ let turn = 0;
 let isBuilding = false;
 let isOutdated = false;
 let closeLayer = null;
+let remembering;
 /** The address and position at which each view was left. */
 const left = new Map();
 
@@ -43,9 +44,7 @@ export function startRouter(named) {
   views = named;
   addEventListener("popstate", onTraversal);
   document.addEventListener("click", followLink);
-  let timer;
-  const rememberSoon = () => (clearTimeout(timer), (timer = setTimeout(remember, REMEMBER_MS)));
-  main.addEventListener("scroll", rememberSoon);
+  main.addEventListener("scroll", rememberSoon, true);
   main.addEventListener("focusin", rememberSoon);
   addEventListener("beforeunload", remember);
   onTraversal();
@@ -66,6 +65,12 @@ function followLink(event) {
   event.preventDefault();
   if (link.matches(".bar a")) returnTo(link.hash.slice(1));
   else go(link.hash, { at: link.matches("main nav a") ? { focus: link.dataset.key } : {} });
+}
+
+/** Browsers limit how often the history may be changed. */
+function rememberSoon() {
+  clearTimeout(remembering);
+  remembering = setTimeout(remember, REMEMBER_MS);
 }
 
 function remember() {
@@ -111,6 +116,12 @@ export function openLayer(onclose) {
   };
 }
 
+/** For an entry whose dialog cannot be opened again. */
+export function leaveLayer() {
+  amend({ photo: null });
+  if (history.state?.isLayer) history.back();
+}
+
 /** Brings the view up to date, as soon as that takes nothing from under the user's hands. */
 export function refresh() {
   isOutdated = true;
@@ -134,11 +145,11 @@ export async function present(build, at, { quietly = false } = {}) {
   isOutdated = false;
   isBuilding = true;
   main.inert = !quietly;
-  const showWaiting = () => mine === turn && (current = {}) && fill(main, state("waiting", "One moment…"));
-  const slow = quietly ? 0 : setTimeout(showWaiting, SLOW_MS);
+  const slow = setTimeout(() => mine === turn && !quietly && showWaiting(), SLOW_MS);
   let view;
   try {
     view = await build();
+    await view.drawn;
   } catch (error) {
     view = { element: failure(error, () => render(at)), title: "That did not work" };
   }
@@ -149,6 +160,11 @@ export async function present(build, at, { quietly = false } = {}) {
   else if (isInUse()) isOutdated = true;
   else if (!view.content || JSON.stringify(view.content) !== JSON.stringify(current.content)) show(view, position());
   refreshIfDue();
+}
+
+function showWaiting() {
+  current = {};
+  fill(main, state("waiting", "One moment…"));
 }
 
 function show(view, at) {

@@ -8,6 +8,7 @@ import { count } from "./format.js";
 import { look } from "./pictures.js";
 import { position } from "./position.js";
 import { addressOf, go, here, hereWith, returnTo } from "./router.js";
+import { grid } from "./tiles.js";
 import { lookCloser, reopenViewer } from "./viewer.js";
 
 const PAGE = 60;
@@ -16,7 +17,10 @@ const input = form.querySelector("input");
 
 const cardRow = (cards) => el("ul.cards.row", {}, cards);
 
-export const focusSearch = () => (input.focus(), input.select());
+export function focusSearch() {
+  input.focus();
+  input.select();
+}
 
 export function startSearchField() {
   form.prepend(icon("search"));
@@ -49,23 +53,22 @@ export async function searchView({ q = "", size = PAGE }) {
     { label: "Open its album", key: "O", act: () => go(addressOf("album", { id: albumId })) },
   ];
   const open = (id) => lookCloser(photos, id, toolsFor);
-  const tiles = photos.map((photo) =>
+  const tile = ({ photo }) =>
     el(
       "figure.tile",
       {},
       look(photo, () => open(photo.id)),
-    ),
-  );
+    );
   const cards = (matches) => matches.map(({ trip, album, best }) => card(trip ?? album, { cover: best }));
-  const section = (heading, items, grid) => items.length > 0 && [el("h2", {}, heading), grid(items)];
+  const section = (heading, items, layOut) => items.length > 0 && [el("h2", {}, heading), layOut(items)];
   const more = () => go(hereWith({ size: Number(size) + 2 * PAGE }), { replace: true, at: position() });
   const element = el(
     "div.results",
     {},
     el("header", {}, el("h1", {}, title), el("p.muted", {}, reach(found))),
     section("Trips and albums", cards(occasions.filter(isKnownMatch)), cardGrid),
-    section("Albums with such photos", cards(occasions.filter((match) => !isKnownMatch(match))), cardRow),
-    section("Photos", tiles, (all) => el("div.photos.all", {}, all)),
+    section("Albums with such photos", cards(found.albums.filter((match) => !isKnownMatch(match))), cardRow),
+    section("Photos", photos, (all) => grid(all, tile)),
     found.nextPageToken && el("div.more", {}, button("Show more", null, more)),
   );
   return { element, title, content: found, shown: () => reopenViewer(open) };

@@ -27,10 +27,14 @@ export function stopFollowing() {
 }
 
 function holdStream() {
-  const share = (status) => (tabs.postMessage(status), receive(status));
   stream = new EventSource("status");
   stream.onmessage = ({ data }) => share(JSON.parse(data));
   stream.onerror = () => share({ error: ENDED });
+}
+
+function share(status) {
+  tabs.postMessage(status);
+  receive(status);
 }
 
 const summary = ({ revision, albums, answers, unwritten, pending }) =>

@@ -5,8 +5,8 @@ import { dialog } from "./dialogs.js";
 import { button, el, fill } from "./dom.js";
 import { dotted, pathOf, placeName, when } from "./format.js";
 import { runKey } from "./keys.js";
-import { picture, prefetch } from "./pictures.js";
-import { amend, here } from "./router.js";
+import { lookAt, picture, prefetch } from "./pictures.js";
+import { amend, here, leaveLayer } from "./router.js";
 
 /**
  * Opens `photos` at the one with this id. `toolsFor(photo)` gives buttons as {label, key, act, isOn}. One that has
@@ -14,7 +14,7 @@ import { amend, here } from "./router.js";
  */
 export async function lookCloser(photos, id, toolsFor) {
   let index = photos.findIndex((photo) => photo.id === id);
-  if (index < 0) return amend({ photo: null });
+  if (index < 0) return leaveLayer();
 
   function build(close, box) {
     const stage = el("div.stage", { tabindex: -1, autofocus: "" });
@@ -25,21 +25,25 @@ export async function lookCloser(photos, id, toolsFor) {
 
     function toolButton({ label, key, act, isOn, style }) {
       if (!isOn) return button(label, key, () => close(act), style);
-      const toggle = button(label, key, () => (act(), showTools(), stage.focus()));
-      return Object.assign(toggle, { ariaPressed: String(isOn()) });
+      const toggle = button(label, key, () => {
+        act();
+        toggle.ariaPressed = String(isOn());
+      });
+      toggle.ariaPressed = String(isOn());
+      return toggle;
     }
-
-    const showTools = () => fill(tools, toolsFor(photos[index]).map(toolButton));
 
     async function show(at) {
       const photo = photos[(index = at)];
       amend({ photo: photo.id });
       box.querySelector("h2").textContent = `${(at + 1).toLocaleString()} of ${photos.length.toLocaleString()}`;
       [previous.disabled, next.disabled] = [at === 0, at === photos.length - 1];
-      if (box.open && (document.activeElement.disabled || !box.contains(document.activeElement))) stage.focus();
-      [path.textContent, facts.textContent, copy.firstChild.data] = [pathOf(photo.uri), when(photo.taken), "Copy path"];
+      path.textContent = pathOf(photo.uri);
+      facts.textContent = when(photo.taken);
+      copy.firstChild.data = "Copy path";
       fill(stage, picture(photo, "small", "eager"), picture(photo, "large", "eager"));
-      showTools();
+      fill(tools, toolsFor(photo).map(toolButton));
+      if (!box.querySelector(":focus:enabled")) stage.focus(); // the keys must still reach the viewer
       if (photos[at + 1]) prefetch(photos[at + 1], "large");
       const known = await rpc("GetPhoto", { id: photo.id, withPlace: true }).catch(() => photo);
       if (index === at) facts.textContent = dotted(when(known.taken), placeName(known.place));
@@ -54,7 +58,7 @@ export async function lookCloser(photos, id, toolsFor) {
   }
 
   const act = await dialog("Photo", build, ".viewer");
-  document.querySelector(`main [data-key="photo ${photos[index].id}"]`)?.focus();
+  lookAt(photos[index])?.focus();
   act?.();
 }
 
