@@ -118,7 +118,8 @@ def watching(client, library, sources):
     command("unwatch", library)
 
 
-def review_page(*_):
+def review_page(client, *_):
+    wait_until_idle(client)
     subprocess.run([sys.executable, "-m", "benchmarks.review_page"], check=True)
 
 

@@ -17,6 +17,8 @@ from eventrec.review.thumbnails import SIDES
 
 MAX_BODY_BYTES = 8 << 20
 _STATUS_SECONDS = 1.0
+_CACHED = "private, max-age=600"
+"""Every address holds this run's secret, so nothing of an earlier run is ever reused."""
 _STATIC = {file.name: file for file in Path(__file__).with_name("static").iterdir()}
 _THUMBNAIL = re.compile(rf"photos/([0-9]{{1,18}})/({'|'.join(SIDES)})")
 _BEST = re.compile(r"best/([0-9A-Za-z-]{1,64})/([1-9][0-9]{0,2})")
@@ -103,10 +105,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _get(self, route: str) -> None:
         if file := _STATIC.get(route or "index.html"):
-            self._send(file.read_bytes(), _TYPES[file.suffix])
+            self._send(file.read_bytes(), _TYPES[file.suffix], caching=_CACHED if route else "no-store")
         elif photo := _THUMBNAIL.fullmatch(route):
             jpeg = self.server.backend.thumbnail(int(photo[1]), photo[2])
-            self._send(jpeg, "image/jpeg", caching="private, max-age=600")
+            self._send(jpeg, "image/jpeg", caching=_CACHED)
         elif best := _BEST.fullmatch(route):
             with self.server.backend.best_photos(best[1], int(best[2])) as archive:
                 self._send_file(archive, "application/zip")
