@@ -25,6 +25,11 @@ def occasion_of(row: AlbumRow | TripRow) -> Occasion:
     return Occasion(time_as_seconds(row.start), row.name, place or "", where.is_town)
 
 
+def is_away(album: AlbumRow) -> bool | None:
+    """True within a trip, False near home, and None on a day's outing or where the home is unknown."""
+    return True if album.trip_id else False if whereabouts_from(album.whereabouts).near_home else None
+
+
 def is_unsure(album: AlbumRow | AlbumOutline) -> bool:
     if album.event or album.label or album.stray or album.mixed:
         return False

@@ -1,21 +1,23 @@
-"""Which albums to ask about: unsure, unlike each other, and like many others."""
+"""Which albums to ask about, and in which order."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eventrec.arrays import Floats, unit
+from eventrec.recognition.reasons import WORTH_ASKING
 
-WORTH_ASKING = 0.05
-"""Albums with less doubt are never chosen."""
 _SHORTLIST = 400
 
 
-def choose_questions(centres: Floats, doubt: Floats, answered: Floats, count: int) -> list[int]:
-    """Up to ``count`` rows of ``centres``, most instructive first.
+def choose_questions(
+    centres: Floats, doubt: Floats, answered: Floats, count: int, photos: Floats | None = None
+) -> list[int]:
+    """Up to ``count`` rows of ``centres``, largest gain first.
 
     ``centres`` is (albums, dimensions), the mean of each album's unit embeddings, and ``answered`` the same for
     albums that have an answer. This is greedy facility location: each question is the one that clears up the most
-    doubt, in albums like it, that no answer or earlier question has covered.
+    doubt, in albums like it, that no answer or earlier question has covered. An album counts with the logarithm of
+    its number of ``photos``, if those are given.
     """
     rows = _shortlist(doubt, max(_SHORTLIST, count))
     if not len(rows) or count <= 0:
@@ -28,10 +30,10 @@ def choose_questions(centres: Floats, doubt: Floats, answered: Floats, count: in
     covered = np.zeros(len(rows), dtype=np.float32)
     if len(answered):
         covered = _likeness(albums, unit(answered - common)).max(axis=1)
-    weights = doubt[rows].astype(np.float32)
+    weights = doubt[rows] * (1 if photos is None else np.log1p(photos[rows], dtype=np.float32))
     chosen: list[int] = []
     for _ in range(min(count, len(rows))):
-        gain = np.sqrt(weights) * (np.maximum(likeness - covered, 0) @ weights)
+        gain = np.sqrt(doubt[rows]) * (np.maximum(likeness - covered, 0) @ weights)
         gain[chosen] = -1
         chosen.append(int(gain.argmax()))
         covered = np.maximum(covered, likeness[chosen[-1]])

@@ -154,6 +154,7 @@ class Centre(NamedTuple):
     label: str | None
     erased: int
     doubt: float
+    photos: int
     vector: bytes
 
 
@@ -257,8 +258,8 @@ class Albums:
         """Those of the labelled albums, and of the albums here that may be asked about."""
         within = where.clause() if where else Clause("1")
         rows = self._db.rows(
-            "SELECT id, label, erased, doubt, vector FROM albums JOIN centres ON album_id = id WHERE backbone = ? "
-            "AND NOT skipped AND (label IS NOT NULL OR NOT (stray OR mixed AND trip_id IS NOT NULL) "
+            "SELECT id, label, erased, doubt, photos, vector FROM albums JOIN centres ON album_id = id "
+            "WHERE backbone = ? AND NOT skipped AND (label IS NOT NULL OR NOT (stray OR mixed AND trip_id IS NOT NULL) "
             f"AND ({within.sql}))",
             backbone,
             *within.values,
@@ -287,9 +288,6 @@ class Albums:
     def note_new_keywords(self, album_id: str | None, previewed: int = 0) -> None:
         sql = "UPDATE albums SET keywords_read = 0, previewed = max(previewed, ?) WHERE id = ?"
         self._db.execute(sql, [previewed, album_id])
-
-    def forget_whereabouts(self) -> None:
-        self._db.execute("UPDATE albums SET whereabouts = NULL WHERE latitude IS NOT NULL")
 
     def note_new_events(self) -> None:
         """Any keyword may now name another event."""

@@ -9,7 +9,8 @@ from eventrec.errors import EventrecError, InvalidInput, NotFound
 from eventrec.photos.kinds import Kind, kind_of
 from eventrec.processes import Failure, ProcessPool
 from eventrec.recognition.methods import DEFAULT_METHOD
-from eventrec.recognition.questions import WORTH_ASKING, choose_questions
+from eventrec.recognition.questions import choose_questions
+from eventrec.recognition.reasons import WORTH_ASKING
 from eventrec.recognition.sampling import sample_until_settled
 from eventrec.recognition.verdict import Verdict
 from eventrec.xmp.naming import Plan
@@ -81,9 +82,9 @@ def questions(job: Questions, index: Index, embedder: Embedder, trainer: Trainer
         vectors = from_blobs([each.vector for each in doubtful])
         doubt = np.array([each.doubt for each in doubtful], dtype=np.float32)
         known = from_blobs(answered) if answered else vectors[:0]
-        chosen += [
-            doubtful[row].album_id for row in choose_questions(vectors, doubt, known, job.stop + 1 - len(chosen))
-        ]
+        photos = np.array([each.photos for each in doubtful], dtype=np.float32)
+        rows = choose_questions(vectors, doubt, known, job.stop + 1 - len(chosen), photos)
+        chosen += [doubtful[row].album_id for row in rows]
     albums = filter(None, map(index.albums.get, chosen[job.start : job.stop]))
     return [_explained(AlbumSample.stored(index, embedder, each), trainer) for each in albums], left
 

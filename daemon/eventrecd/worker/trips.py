@@ -19,7 +19,8 @@ from eventrecd.digests import digest
 from eventrecd.intent.answers import NO_TRIP, TRIP, TRIP_NAME, TRIP_SPLIT, Answer
 from eventrecd.intent.snapshot import Intent
 from eventrecd.jobs import Locate
-from eventrecd.store.albums import AlbumRow, Where
+from eventrecd.occasions import is_away
+from eventrecd.store.albums import AlbumFilter, AlbumRow, Where
 from eventrecd.store.answers import SubjectOf
 from eventrecd.store.index import Index
 from eventrecd.store.trips import SummaryRow, TripRow
@@ -41,12 +42,13 @@ class TripFinder:
     def describe_albums(self) -> None:
         index, key = self._index, digest(self._language, self._homes).hex()
         with index.transaction():
-            if index.checkpoint("places") != key:
-                index.albums.forget_whereabouts()
-                index.set_checkpoint("places", key)
-            for album in index.albums.undescribed():
+            albums = (
+                index.albums.undescribed() if index.checkpoint("places") == key else index.albums.find(AlbumFilter())
+            )
+            index.set_checkpoint("places", key)
+            for album in albums:
                 whereabouts = self._whereabouts([album], self._homes.of(previewed=bool(album.previewed)))
-                index.albums.save(album, album._replace(whereabouts=whereabouts, revision=index.albums.next_revision()))
+                self._relocate(album, album._replace(whereabouts=whereabouts))
 
     def find_trips(self) -> None:
         """What only a dry run has seen gets trips of its own, so that it cannot change the tags of the rest."""
@@ -64,11 +66,16 @@ class TripFinder:
             stored = [self._store(trip_id, trip) for trip_id, trip in zip(ids, trips, strict=True)]
             trip_of = {each.album_id: trip_id for trip_id, trip in zip(stored, trips, strict=True) for each in trip}
             for each in albums:
-                if each.trip_id != trip_of.get(each.album_id):
-                    index.trips.place_album(each.album_id, trip_of.get(each.album_id))
-                    index.albums.announce(each.album_id)
+                if each.trip_id != trip_of.get(each.album_id) and (album := index.albums.get(each.album_id)):
+                    self._relocate(album, album._replace(trip_id=trip_of.get(each.album_id)))
             index.trips.keep_only(stored)
             index.set_checkpoint("trips", key)
+
+    def _relocate(self, old: AlbumRow, new: AlbumRow) -> None:
+        """Being at home or away is evidence, so a change of that calls for a new verdict."""
+        if new != old:
+            judged = old.judged if is_away(new) == is_away(old) else None
+            self._index.albums.save(old, new._replace(judged=judged, revision=self._index.albums.next_revision()))
 
     def _trips_among(self, albums: list[SummaryRow], homes: Homes) -> list[list[SummaryRow]]:
         row_of = {each.album_id: row for row, each in enumerate(albums)}
