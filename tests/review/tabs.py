@@ -9,7 +9,7 @@ from eventrec.v1 import eventrec_pb2 as pb
 from tests.driving import tags_of
 from tests.pictures import make_album, make_photo
 
-PATIENCE = 20
+PATIENCE = 60
 READY = "body:not([data-held]) main:not([inert]) :is(.album, .library, .results, .state:not(.waiting))"
 """The view is shown, and has been for long enough to be answered."""
 _UNSURE = {

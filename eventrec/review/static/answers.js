@@ -32,7 +32,7 @@ export function give({ text, title, calls, isQuick, isAnswer = true, seen, onwar
   const step = { text, title, isAnswer, back, ids: [] };
   return act(step, onward, isQuick, async () => {
     for (const [name, request] of calls) {
-      const { id } = await rpc(name, request);
+      const { id } = await rpc(name, request).catch(inPageWords);
       // A repeated answer only renews the earlier one, which Undo must leave.
       if (!seen.includes(id) && step.ids.push(id) === 1) steps.push(step);
     }
@@ -46,6 +46,11 @@ export function takeBack({ text, title, ids, back }) {
     for (const id of ids.toReversed()) await rpc("RetractAnswer", { id }).catch(unlessMissing);
     steps = steps.filter((step) => step.ids !== ids && !step.ids.some((id) => ids.includes(id)));
   });
+}
+
+/** The daemon's advice for something that is missing names commands and ids. */
+function inPageWords(error) {
+  throw error.notFound ? new Error("This was not saved, since the album or the event has changed meanwhile.") : error;
 }
 
 function act(report, move, isQuick, store) {

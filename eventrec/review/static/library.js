@@ -13,7 +13,7 @@ const GROUPS = { trips: "Trips", unsure: "Unsure", "no-event": "No event", every
 
 const kindName = ({ event, group }) => (event ? eventName(event) : (GROUPS[group] ?? "Trips and occasions"));
 
-export async function libraryView({ event = "", group = "", year = 0 }, position) {
+export async function libraryView({ event = "", group = "", year = 0 }, { cards = 0 }) {
   const filter = { event, group, year: Number(year) };
   const list = el("div.timeline");
   const content = [];
@@ -22,26 +22,24 @@ export async function libraryView({ event = "", group = "", year = 0 }, position
 
   function add(entry) {
     if (entry.year !== content.at(-1)?.year) {
-      list.append(el("h2", {}, String(entry.year || "Undated")), (grid = cardGrid([])));
+      grid = cardGrid([]);
+      list.append(el("h2", {}, String(entry.year || "Undated")), grid);
     }
     content.push(entry);
     if (entry.everydayPhotos) list.append(everydayLine(entry));
     else grid.append(card(entry.trip ?? entry.album, { within: entry.occasions }));
   }
 
-  const fetchPage = async (size) =>
-    (page = await rpc("ListTimeline", { ...filter, page: { size, token: page.nextPageToken } }));
-
   async function more(size = PAGE) {
-    await fetchPage(size);
+    page = await rpc("ListTimeline", { ...filter, page: { size, token: page.nextPageToken } });
     page.entries.forEach(add);
     return Boolean(page.nextPageToken);
   }
 
   // As many cards as there were, so that the position can be restored.
-  const missing = () => (position.cards ?? 0) - list.querySelectorAll(".card").length;
-  await Promise.all([loadEvents(), fetchPage(Math.max(PAGE, missing()))]);
-  page.entries.forEach(add);
+  const missing = () => cards - list.querySelectorAll(".card").length;
+  await loadEvents();
+  await more(Math.max(PAGE, missing()));
   while (page.nextPageToken && missing() > 0) await more(missing());
   if (!content.length && !(event || group || year)) return emptyLibrary();
 
@@ -58,13 +56,14 @@ export async function libraryView({ event = "", group = "", year = 0 }, position
       page.nextPageToken && loadMore(more),
     ),
   );
-  const shown = () => element.querySelectorAll("nav [aria-current]").forEach(revealSideways);
+  const shown = () => element.querySelectorAll("nav [aria-current]").forEach(reveal);
   return { element, title, shown, content: [content, page.byKind, page.byYear, title] };
 }
 
-/** In a narrow window, the filters are rows that scroll. */
-function revealSideways(link) {
+/** The filters scroll by themselves: as rows in a narrow window, and as a column in a low one. */
+function reveal(link) {
   const row = link.parentElement;
+  link.closest("aside")?.scrollTo(0, link.offsetTop - row.parentElement.clientHeight / 2);
   row.scrollLeft = link.offsetLeft - row.offsetLeft - (row.clientWidth - link.offsetWidth) / 2;
 }
 

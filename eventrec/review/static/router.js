@@ -1,7 +1,8 @@
 // Shows the view that the address names, and keeps the user's position with each entry of the browser's history.
 //
-// A view is {element, title, keys, subject, content, drawn, shown}. `subject` says what its buttons are about, and `content`
-// is what it was made from: while that stays the same, a refresh leaves the screen alone.
+// A view is {element, title, keys, subject, content, drawn, shown}. `subject` says what its buttons are about.
+// `content` is what it was made from: while that stays the same, a refresh leaves the screen alone. It is shown once
+// `drawn` has resolved, and `shown` is then called.
 
 import { failure, fill, state } from "./dom.js";
 import { holdBriefly, isWorking } from "./guard.js";
@@ -74,7 +75,7 @@ function rememberSoon() {
 }
 
 function remember() {
-  if (isBuilding || history.state?.isLayer) return;
+  if (main.inert || history.state?.isLayer) return;
   history.replaceState({ ...history.state, position: position() }, "");
   left.set(here().name, { address: hereWith({}), at: history.state.position });
 }
