@@ -1,14 +1,12 @@
 import io
-import multiprocessing
-import os
 import signal
 
 import pytest
 from PIL import Image
 
 from eventrec.errors import UnreadablePhoto
-from eventrec.review import thumbnails as module
 from eventrec.review.thumbnails import Thumbnails
+from tests.driving import wait_for
 
 
 @pytest.fixture
@@ -52,15 +50,15 @@ def test_damaged_and_missing_files_say_so(thumbnails, tmp_path):
             thumbnails.jpeg(str(tmp_path / name), "small")
 
 
-def test_a_decoder_that_hangs_costs_one_picture(tmp_path, monkeypatch):
-    others = set(multiprocessing.active_children())
-    thumbnails = Thumbnails()
-    try:
-        for decoder in set(multiprocessing.active_children()) - others:
-            os.kill(decoder.pid, signal.SIGSTOP)
-        with monkeypatch.context() as patch, pytest.raises(UnreadablePhoto, match="crashed or hung"):
-            patch.setattr(module, "DECODE_SECONDS", 0.05)
-            thumbnails.jpeg(save(tmp_path / "a.jpg", (64, 48)), "small")
-        assert opened(thumbnails.jpeg(save(tmp_path / "b.jpg", (64, 48)), "small")).size == (64, 48)
-    finally:
-        thumbnails.close()
+def test_a_decoder_that_hangs_costs_one_picture(thumbnails, tmp_path, monkeypatch):
+    pool = thumbnails._pool
+    wait_for(lambda: pool._children and pool._idle.qsize() == pool.size)
+    decoders = [child.process for child in pool._children]
+    for decoder in decoders:
+        decoder.send_signal(signal.SIGSTOP)
+    with monkeypatch.context() as patch, pytest.raises(UnreadablePhoto, match="hung"):
+        patch.setattr(pool, "_hang_seconds", 0.05)
+        thumbnails.jpeg(save(tmp_path / "a.jpg", (64, 48)), "small")
+    for decoder in decoders:
+        decoder.send_signal(signal.SIGCONT)
+    assert opened(thumbnails.jpeg(save(tmp_path / "b.jpg", (64, 48)), "small")).size == (64, 48)

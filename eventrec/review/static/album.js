@@ -73,7 +73,7 @@ export function albumScreen(fresh, view) {
 function standing(album) {
   if (album.source === "user") return `You answered: ${eventName(album.event)}.`;
   if (album.erased) return `Another program removed the tag from ${count(album.erased, "file")}.`;
-  if (album.event) return `Recognised as ${eventName(album.event)}, ${percent(album.confidence)} sure.`;
+  if (album.event) return `Recognised as ${eventName(album.event)}.`;
   if (album.stray || album.mixed) {
     if (album.tripId) return "Part of a trip, and no occasion of its own.";
     return album.stray ? "Everyday photos between two occasions." : "No one event fits these photos.";
