@@ -80,13 +80,13 @@ def make_albums(root, *names, count=3, shows="zoo"):
     return [root / name for name in names]
 
 
-def make_unsure_albums(root):
+def make_unsure_albums(root, albums=_UNSURE):
     """Each shows two events by turns, so each is a question."""
-    for seed, (name, events) in enumerate(_UNSURE.items()):
+    for seed, (name, events) in enumerate(albums.items()):
         for number in range(6):
             taken = datetime(2022, 2, 11, 13) + timedelta(days=9 * seed, minutes=number)
             make_photo(root / name / f"{number}.jpg", (name, number), taken, shows=events[number % 2])
-    return {name: root / name for name in _UNSURE}
+    return {name: root / name for name in albums}
 
 
 def photos_in(folder):

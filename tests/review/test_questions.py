@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.review.tabs import PATIENCE, kinds_in, make_albums, photos_in, stored
+from tests.review.tabs import PATIENCE, kinds_in, make_albums, make_unsure_albums, photos_in, stored
 
 pytestmark = pytest.mark.browser
 
@@ -117,6 +117,17 @@ def test_a_tag_that_was_erased_becomes_a_question(review, client, pictures):
     tab.choose("e", "wedding")
     tab.saved("Wedding")
     assert kinds_in(folder) == ["Wedding"] * 3
+
+
+def test_a_celebration_shows_its_tag_and_is_asked_for_its_kind(review, client, pictures):
+    make_unsure_albums(pictures, {"Garden": ("wedding", "birthday")})
+    client.tag([pictures])
+    tab = review()
+    tab.has(".tags", "Auto Events › Celebration")
+    tab.has(".reason", "the kind is open")
+    assert sorted(tab.find(".guess b").all_inner_texts()[:2]) == ["Birthday", "Wedding"]
+    tab.press("l")
+    tab.has(".badge", "Celebration")
 
 
 def test_leaving_ends_the_command_with_every_answer_and_undo_written(review, pictures):
