@@ -14,7 +14,7 @@ import { albumView, tripView } from "./opened.js";
 import { retryPictures } from "./pictures.js";
 import { problemList, retryUnwritten, showProblemCount, showWarnings } from "./problems.js";
 import { questionsView } from "./questions.js";
-import { currentView, here, present, refresh, refreshIfDue, screen, startRouter } from "./router.js";
+import { currentView, here, present, refresh, refreshIfDue, screen, startRouter, stopRouter } from "./router.js";
 import { focusSearch, searchView, showSearchText, startSearchField } from "./search.js";
 import { daemon, startFollowing, stopFollowing } from "./status.js";
 
@@ -33,6 +33,7 @@ async function done() {
     await post("done");
     running.abort();
     stopFollowing();
+    stopRouter();
     document.body.classList.add("finished");
     const saved = answerCount() ? `${count(answerCount(), "answer")} saved. ` : "";
     if (!problems.length)

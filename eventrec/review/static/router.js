@@ -17,6 +17,7 @@ let current = {};
 let turn = 0;
 let isBuilding = false;
 let isOutdated = false;
+let isStopped = false;
 let closeLayer = null;
 let remembering;
 /** The address and position at which each view was left. */
@@ -49,6 +50,11 @@ export function startRouter(named) {
   main.addEventListener("focusin", rememberSoon);
   addEventListener("beforeunload", remember);
   onTraversal();
+}
+
+/** What is presented last then stays, whatever refresh was still due. */
+export function stopRouter() {
+  isStopped = true;
 }
 
 function onTraversal() {
@@ -135,7 +141,8 @@ export function refreshIfDue() {
   if (isOutdated && !isBuilding && !document.hidden && !isInUse()) render(position(), { quietly: true });
 }
 
-function render(at, options) {
+async function render(at, options) {
+  if (isStopped) return;
   const { name, query } = here();
   return present(() => views[name](query, at ?? {}), at, options);
 }
