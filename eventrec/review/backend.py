@@ -1,5 +1,6 @@
 """What the page can ask for. Requests and responses are the gRPC API's messages, as JSON."""
 
+import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -77,9 +78,14 @@ class Backend:
         return self._thumbnails.jpeg(path_of(photo.uri), size)
 
     def status(self) -> dict[str, Any]:
-        """The daemon's, with `problems` for the sidecars that this run's answers have not reached."""
+        """The daemon's, with `problems` for the sidecars that this run's answers have not reached.
+
+        `writable` says of each whether its path can be written now, so that the page knows when to try again.
+        """
+        problems = self._answers.problems()
+        writable = [os.access(path_of(problem.uri), os.W_OK) for problem in problems]
         try:
-            return _plain(self._client.status()) | {"problems": list(map(_plain, self._answers.problems()))}
+            return _plain(self._client.status()) | {"problems": list(map(_plain, problems)), "writable": writable}
         except EventrecError as error:
             return {"error": str(error)}
 

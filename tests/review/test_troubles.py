@@ -55,7 +55,6 @@ def test_the_warning_on_a_read_only_folder_goes_when_that_is_mended(review, pict
     tab.has("#notices", str(folder))
     tab.has("#problems", "1 problem")
     subprocess.run(["mount", "-o", "remount,bind,rw", folder], check=True)
-    tab.find("#notices button", has_text="Try again").evaluate_all("all => all[0]?.click()")
     tab.lacks(".notice, #problems")
     assert kinds_in(folder) == ["Zoo"] * 3
 

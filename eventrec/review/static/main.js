@@ -56,13 +56,13 @@ function showWhereWeAre() {
   showLastAnswer();
 }
 
-async function onStatus({ detail: status }) {
+function onStatus({ detail: status }) {
   showWarnings(status);
   if (status.error) return;
   showActivity(status);
   showLastAnswer();
   refreshIfDue();
-  if (await retryPictures()) await retryUnwritten();
+  retryPictures();
 }
 
 const countProblems = () => showProblemCount().catch(() => {}); // the status says why

@@ -31,21 +31,18 @@ export function picture(photo, size, loading = "lazy") {
     const trouble = await troubleWith(src);
     if (trouble) explain(trouble);
     else show();
-    return !trouble;
   }
 
   return show();
 }
 
-/** Tries again those on the screen, as after a drive has returned. Resolves to whether any is back. */
-export async function retryPictures() {
-  const retries = [];
+/** Tries again those on the screen, as after a drive has returned. */
+export function retryPictures() {
   for (const [frame, retry] of failed) {
     const isDue = frame.isConnected && isInSight(frame.parentElement);
     if (isDue || !frame.isConnected) failed.delete(frame);
-    if (isDue) retries.push(retry());
+    if (isDue) retry();
   }
-  return (await Promise.all(retries)).includes(true);
 }
 
 const ROWS = [[], [1], [2], [1, 2], [2, 2], [2, 3], [3, 3], [3, 4], [2, 3, 3]];

@@ -38,8 +38,8 @@ export function showWarnings(status) {
   notice("daemon", warnings[0], ...warnings.slice(1).map((text) => el("p", {}, text)));
   showUnwritten(status.problems);
   const before = circumstances;
-  circumstances = [status.unwritten, warnings].join();
-  if (before && circumstances !== before) retryUnwritten();
+  circumstances = [status.unwritten, status.writable, warnings].join();
+  if (circumstances !== before) retryUnwritten();
 }
 
 export async function showProblemCount() {
