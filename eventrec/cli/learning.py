@@ -164,7 +164,10 @@ def _show(answer: "pb.Answer", verb: str, as_json: bool) -> None:
         print_json({"answer": documents.answer(answer), "problems": list(map(documents.problem, answer.problems))})
     else:
         about = described(answer.title, answer.start) if answer.title else _folders(answer)
-        print(f"{verb}: {printable(_said(answer))} for {about}.")
+        if answer.name and answer.name == answer.title:
+            print(f"{verb}: the name {about}.")
+        else:
+            print(f"{verb}: {printable(_said(answer))} {'out of' if answer.kind == 'move' else 'for'} {about}.")
     finish(answer.problems)
 
 
@@ -192,7 +195,13 @@ def _said(answer: "pb.Answer") -> str:
             return f"the name “{answer.name}”" if answer.name else "the generated name"
         case "move":
             return f"a move of {count(answer.photos, 'photo')}"
-    return answer.event or answer.kind.replace("-", " ")
+        case "label":
+            return "no event" if answer.event == "none" else f"the event {answer.event}"
+        case "split" | "trip-split":
+            return "a split"
+        case "skip":
+            return "no more questions"
+    return "no trip" if answer.kind == "no-trip" else f"a {answer.kind}"
 
 
 def _folders(answer: "pb.Answer") -> str:

@@ -9,7 +9,7 @@ import typer
 
 from eventrec.cli import documents
 from eventrec.cli.common import AsJson, complain, connect, print_json
-from eventrec.cli.text import album_table, dates_of, event_of, folder_of, problem_line, shown_path, table
+from eventrec.cli.text import album_table, dates_of, event_of, folder_of, is_everyday, problem_line, shown_path, table
 from eventrec.errors import NotFound
 from eventrec.paths import is_within
 from eventrec.uris import path_of, readable, uri_of
@@ -112,7 +112,8 @@ def search(
         )
         return
     trips = [(each.score, each.trip.tags[0].rpartition("|")[2], each.trip, "") for each in found.trips]
-    albums = [(each.score, event_of(each.album), each.album, folder_of(each.album)) for each in found.albums]
+    listed = (each for each in found.albums if not (found.photos and is_everyday(each.album)))
+    albums = [(each.score, event_of(each.album), each.album, folder_of(each.album)) for each in listed]
     matches: list[tuple[float, str, pb.Album | pb.Trip, str]] = [*trips, *albums]
     if matches:
         matches.sort(key=lambda match: -match[0])

@@ -10,7 +10,7 @@ from eventrec.cli.common import AsJson, connect, finish, print_json
 from eventrec.cli.progress_bar import progress_bar
 from eventrec.cli.text import album_table
 from eventrec.recognition.methods import DEFAULT_METHOD, METHODS
-from eventrec.wording import count
+from eventrec.wording import count, described
 
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Folders or photos.", readable=False)]
 
@@ -32,7 +32,7 @@ def tag(
         print_json(listed | {"problems": problems, "changed": outcome.files_changed, "notes": outcome.notes})
     elif albums:
         print(album_table(albums, outcome.trips), end="\n\n")
-        occasions = [album for album in albums if album.event or not (album.stray or album.mixed)]
+        occasions = [each for each in albums if each.event or not (each.stray or each.mixed or each.source == "user")]
         recognised = f"{sum(bool(album.event) for album in occasions):,} of {count(len(occasions), 'album')} recognised"
         recognised += f", and {count(len(outcome.trips), 'trip')} found" if outcome.trips else ""
         changed = (
@@ -41,8 +41,12 @@ def tag(
         print(f"{recognised}; {changed}.")
         for note in outcome.notes:
             print(note)
-        if erased := sum(album.erased for album in albums):
-            print(f"Another program removed our tag from {count(erased, 'file')}. `eventrec label` writes it again.")
+        for album in (album for album in albums if album.erased):
+            print(
+                f"Another program removed our tags from {count(album.erased, 'file')} of "
+                f"{described(album.title, album.start)}. "
+                f"`eventrec label {album.id} {album.event or ('trip' if album.trip_id else 'none')}` writes them again."
+            )
         if any(album.unsure for album in albums):
             print("`eventrec review` asks about the unsure ones, and learns from your answers.")
     elif not outcome.problems:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import timedelta
 from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar
 
@@ -20,6 +21,8 @@ _OWN, _MAIN, _MINOR = 1.0, 0.9, 0.6
 _AS_TYPED = 0.2
 """The part of a match that only the very words can earn: "Disneyland" prefers that title to other theme parks."""
 _STRAY = 0.5
+_OTHER_DAY = 0.6
+_MOST_DAYS = 62
 
 Fact = tuple[str, object]
 Item = TypeVar("Item")
@@ -71,6 +74,8 @@ class KnownFacts:
         as_typed = np.minimum.reduce([self._weights(("word", stem)) for stem in term.stems])
         meanings = ("kind", term.kind), ("year", term.year), ("month", term.month), ("country", term.country)
         best = np.maximum.reduce([as_typed, *(self._weights(fact) for fact in meanings if fact[1])])
+        if term.month and term.day:
+            best = best * (_OTHER_DAY + (1 - _OTHER_DAY) * self._weights(("day", (term.month, term.day))))
         return np.asarray(((1 - _AS_TYPED) * best + _AS_TYPED * as_typed) * self._standing, np.float32)
 
     def _weights(self, fact: Fact) -> Floats:
@@ -118,4 +123,5 @@ def _dates(start: float, end: float) -> list[Fact]:
     first, last = date_of(start), date_of(end)
     months = range(first.year * 12 + first.month - 1, last.year * 12 + last.month)
     years: list[Fact] = [("year", year) for year in range(first.year, last.year + 1)]
-    return years + [("month", month % 12 + 1) for month in months[:12]]
+    days = (first + timedelta(later) for later in range(min((last.date() - first.date()).days + 1, _MOST_DAYS)))
+    return [*years, *(("month", month % 12 + 1) for month in months[:12]), *(("day", (d.month, d.day)) for d in days)]

@@ -22,6 +22,8 @@ class Term(NamedTuple):
     kind: str | None = None
     year: int | None = None
     month: int | None = None
+    day: int | None = None
+    """Of the month. It only ranks, since few remember it exactly."""
     country: str | None = None
     is_place: bool = False
     follows_in: bool = False
@@ -89,16 +91,18 @@ def _longest_phrase(rest: Sequence[Word], places: Container[str]) -> Term:
 
 
 def _with_dates(terms: Sequence[Term]) -> list[Term]:
-    """Reads "2022-06" and "Jun 2022" as months. A day beside a month is passed over, since few remember it exactly."""
+    """Reads "2022-06" and "Jun 2022" as months. A small number beside a month is its day."""
     dated: list[Term] = []
+    day = None
     for before, term, after in zip([None, *terms], terms, [*terms[1:], None], strict=False):
         text = "".join(term.stems)
         if after and after.year and text in words.short_months():
             term = term._replace(month=words.short_months()[text])
         elif _SMALL_NUMBER.fullmatch(text):
             if (dated and dated[-1].month) or (after and after.month):
+                day = int(text)
                 continue
             if any(other and other.year for other in (before, after)) and len(text) == 2 and 1 <= int(text) <= 12:
                 term = term._replace(month=int(text))
         dated.append(term)
-    return dated
+    return [term._replace(day=day) if term.month else term for term in dated]

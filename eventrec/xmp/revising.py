@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from eventrec.errors import SidecarError
@@ -66,6 +66,8 @@ class Reviser:
                 raise SidecarError(plan.hosts.unreadable_library)
             if any(would_be_lost(each, self._photo, self._embedded, seed, stamp) for each in plan.hosts.holdings):
                 raise SidecarError(LEFT_TO_PLUGIN)
+        if not seed.digests:
+            return sidecar, _with_only_tags(seed.packet, stamp, draft.stand_in)
         return sidecar, editing.with_tags(seed.packet, draft._replace(copies=seed.digests), seed.keywords, None)
 
     def revised(self, found: Found, stamp: Stamp, restore_erased: bool = True) -> Packet | None:
@@ -171,3 +173,8 @@ class Reviser:
 
     def _path(self, name: str) -> str:
         return os.path.join(self._folder, name)
+
+
+@lru_cache(maxsize=16)  # most photos have nothing to copy, so a whole album's sidecars are the same
+def _with_only_tags(empty: Packet, stamp: Stamp, stand_in: bool) -> Packet:
+    return editing.with_tags(empty, Record(stamp, created=True, seeded=True, stand_in=stand_in), [], None)

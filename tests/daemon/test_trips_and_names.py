@@ -186,6 +186,41 @@ def test_a_new_computer_adopts_names_moves_trips_and_the_language(camera, instal
     assert sidecar_times(camera) == written
 
 
+def test_a_retracted_join_leaves_each_of_two_like_weddings_its_own_name(roll, client):
+    client.name(roll["at home"][0], "Anna and Ben")
+    client.name(roll["in Siena"][0], "Carla and Tom")
+    run("join", roll["at home"][0], roll["in Siena"][0])
+    run("answers", "retract")
+    assert [album.title for album in client.albums(event="wedding")] == ["Carla and Tom", "Anna and Ben"]
+
+
+def test_a_trips_name_reaches_a_new_computer_after_retractions(roll, camera, install):
+    run("name", trip := trip_id(), "Honeymoon")
+    for arguments in (("move", roll["everyday"][22], "--to", trip), ("label", camera, "no-trip")):
+        run(*arguments)
+        run("answers", "retract")
+    assert not any(photo.with_suffix(".jpg.xmp").exists() for photo in roll["everyday"][:22])
+    outcome = install("laptop").tag([camera])
+    assert ([trip.title for trip in outcome.trips], outcome.files_changed) == (["Honeymoon"], 0)
+
+
+def test_the_advice_for_an_erased_trip_tag_brings_it_back(roll, camera, client):
+    run("label", roll["tour"][0], "none")
+    roll["tour"][0].with_suffix(".jpg.xmp").write_text(
+        roll["tour"][0].with_suffix(".jpg.xmp").read_text().replace(f"<rdf:li>{TRIP}</rdf:li>", "")
+    )
+    run(*shlex.split(run("tag", camera).stdout.split("`")[1])[1:])
+    assert tags_of(roll["tour"][0]) == (TRIP, TUSCANY)
+
+
+def test_an_export_needs_its_photos_and_a_destination_outside_the_albums(roll, camera, tmp_path):
+    trip = trip_id()
+    for forgotten in (camera, tmp_path / trip):
+        assert "to export to last" in run("export", trip, forgotten, status=2).stderr
+    camera.rename(tmp_path / "moved")
+    assert "has moved" in run("export", trip, tmp_path / "out", "--best", "2", status=1).stderr
+
+
 def test_search_joins_kinds_places_and_dates_and_its_advice_runs(roll, camera):
     def first(text):
         return [each["title"] for each in run_json("search", text)["albums"][:1]]
@@ -193,6 +228,7 @@ def test_search_joins_kinds_places_and_dates_and_its_advice_runs(roll, camera):
     assert [first(text) for text in ("wedding in Tuscany", "Hochzeit März 2022", "wedding in Norway")] == [
         *(["Wedding in Siena"], ["Wedding in Munich"], [])
     ]
+    assert first("2022-06-10") == first("10 June 2022") == ["Wedding in Siena"]
     assert run_json("search", "our Italy trip")["trips"][0]["title"] == "Tuscany"
     command = next(part for part in run("search", "wedding").stdout.split("`") if "--complete" in part)
     before = snapshot(camera)

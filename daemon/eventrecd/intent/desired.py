@@ -33,7 +33,7 @@ class FileState(NamedTuple):
     """The order of an undo that named this very file, or that it has moved away from."""
     erased: Erased = Erased.NO
     erased_answer: int = 0
-    """The order of the answer whose tag was erased; 0 for a guess."""
+    """The order of the latest answer or name whose tag was erased; 0 for a guess."""
     is_first: bool = False
     """In its album."""
     is_replaced: bool = False
@@ -185,7 +185,8 @@ def _retractions_only(file: FileState, found: Provenance, intent: Intent) -> Sta
 
 def _may_write(file: FileState, album: AlbumState, answer: Answer | None, found: Provenance) -> bool:
     is_moved = file.stamp and _has_just_moved(file, found)
-    if not file.erased or is_moved or (answer and answer.order > file.erased_answer):
+    said_since = (each and each.order > file.erased_answer for each in (answer, *album.statements))
+    if not file.erased or is_moved or any(said_since):
         return True
     return file.erased == Erased.SIDECAR_DELETED and album.overrule
 

@@ -8,7 +8,17 @@ from eventrec.errors import EventrecError, InvalidInput, NotFound
 from eventrec.uris import path_of, uri_of
 from eventrec.v1 import eventrec_pb2 as pb
 from eventrecd.daemon import Daemon
-from eventrecd.intent.answers import ANSWER_ID, CORRECTIONS, KEYWORD, LABEL, NAME, STATEMENTS, Answer, Subject
+from eventrecd.intent.answers import (
+    ANSWER_ID,
+    CORRECTIONS,
+    KEYWORD,
+    LABEL,
+    NAME,
+    STATEMENTS,
+    TRIP_SPLIT,
+    Answer,
+    Subject,
+)
 from eventrecd.lookups import Problem
 from eventrecd.occasions import title_of
 from eventrecd.service.messages import problem_message
@@ -149,7 +159,7 @@ def _checked_id(request_id: str) -> str:
 
 def _message(daemon: Daemon, answer: Answer, subject: Subject) -> pb.Answer:
     album = daemon.index.albums.get(subject.album_id)
-    is_about_trip = answer.kind in STATEMENTS and answer.kind != NAME
+    is_about_trip = answer.kind in (*STATEMENTS, TRIP_SPLIT) and answer.kind != NAME
     row = (daemon.index.trips.get(album.trip_id) if album and is_about_trip else None) or album
     return pb.Answer(
         id=answer.id,

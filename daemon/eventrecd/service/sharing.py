@@ -4,7 +4,7 @@ import asyncio
 import os
 from pathlib import Path
 
-from eventrec.errors import InvalidInput
+from eventrec.errors import EventrecError, InvalidInput
 from eventrec.uris import path_of, readable, uri_of
 from eventrec.v1 import eventrec_pb2 as pb
 from eventrecd import jobs
@@ -40,6 +40,9 @@ async def export_albums(daemon: Daemon, request: pb.ExportAlbumsRequest) -> pb.E
         raise InvalidInput("Name at least one album or trip, and then the folder to export to.")
     if os.path.lexists(destination) and not os.path.isdir(destination):
         raise InvalidInput(f"{readable(destination)} is not a folder. Name the folder to export to last.")
+    name = os.path.basename(destination)
+    if index.files.in_folder(destination) or index.albums.get(readable(name)) or index.trips.get(readable(name)):
+        raise InvalidInput(f"{readable(name)} is in your library. Name the folder to export to last.")
     targets = [find_target(daemon, await look_if_unknown(daemon, ref)) for ref in request.albums]
     albums = []
     for target in {target.row.id: target for target in targets}.values():
@@ -62,4 +65,9 @@ async def _best(daemon: Daemon, target: Target, count: int) -> list[FileRow]:
     if not 0 < count <= MOST_BEST:
         raise InvalidInput(f"Ask for 1 to {MOST_BEST:,} best photos.")
     ids = await daemon.run(jobs.Best(tuple(album.id for album in target.albums), count), Priority.QUICK)
+    if not ids:
+        raise EventrecError(
+            f"No photo of “{title_of(target.row, daemon.intent)}” can be read. Connect its drive or, if its folder "
+            "has moved, run `eventrec tag` on the new one."
+        )
     return list(filter(None, map(daemon.index.files.get, ids)))

@@ -113,6 +113,9 @@ def _trip_or_not(daemon: Daemon, ref: pb.AlbumRef, *, is_trip: bool) -> Said:
     albums = (
         daemon.index.albums.find(AlbumFilter(albums_at(daemon.index, [path_in(daemon, ref.uri)]))) if ref.uri else []
     )
+    if not is_trip and len(trip_ids := {album.trip_id for album in albums if album.trip_id}) > 1:
+        raise InvalidInput(f"That folder holds {len(trip_ids)} trips. Name one by its id: see `eventrec albums`.")
+    albums = [album for album in albums if is_trip or album.trip_id or not album.stray]
     subject = subject_of(daemon, albums[::-1] or find_target(daemon, ref).albums)
     return Said(kinds.TRIP if is_trip else kinds.NO_TRIP, "", subject)
 
@@ -152,7 +155,7 @@ def _marked(daemon: Daemon, subject: Subject, uris: Sequence[str]) -> tuple[str,
     for path in (path_in(daemon, uri) for uri in uris):
         file = daemon.index.files.at(path)
         if not file or file.video or file.album_id not in subject.album_ids:
-            raise InvalidInput(f"{readable(path)} is not a photo of that album. Name one that is.")
+            raise InvalidInput(f"{readable(path)} is not a photo of that album. Name one by its path.")
         pictures.append(daemon.index.files.picture_of_shot(file).hex())
     return tuple(pictures)
 

@@ -1,11 +1,9 @@
 """Picks the photos of albums that a person would share, and each album's cover."""
 
-import os
 from collections.abc import Sequence
 
 import numpy as np
 
-from eventrec.photos.walk import Exclusions, list_folder
 from eventrec.processes import Failure, ProcessPool
 from eventrec.recognition.methods import DEFAULT_METHOD
 from eventrec.sharing.best import choose_best, shortlist
@@ -15,7 +13,6 @@ from eventrecd.store.files import ShotRow
 from eventrecd.store.index import Index
 from eventrecd.worker.embedding import Embedder
 from eventrecd.worker.file_tasks import read_quality, read_rating
-from eventrecd.worker.readings import plans_for
 from eventrecd.worker.samples import AlbumSample
 from eventrecd.worker.tracker import Tracker
 from eventrecd.worker.training import Trainer
@@ -75,18 +72,7 @@ class BestPhotos:
         return self._trainer.quick_recogniser(DEFAULT_METHOD).relevance(sample.evidence(shots), sample.album.event)
 
     def _ratings(self, shots: Sequence[ShotRow]) -> dict[ShotRow, int]:
-        sidecars: dict[str, list[str]] = {}
-        for folder in {shot.folder for shot in shots}:
-            listing = list_folder(folder, Exclusions())
-            plans = plans_for(listing)
-            sidecars |= {os.path.join(folder, name): list(plan.existing) for name, plan in plans.items()}
-        ratings = self._pool.map(
-            read_rating,
-            shots,
-            lambda shot: (shot.path, sidecars.get(shot.path, ())),
-            check=self._tracker.check,
-            batch=32,
-        )
+        ratings = self._pool.map(read_rating, shots, lambda shot: (shot.path,), check=self._tracker.check, batch=32)
         return {shot: 0 if isinstance(rating, Failure) else rating for shot, rating in ratings}
 
 

@@ -1,7 +1,7 @@
 """Finds what the sidecars know of the user's word, and this installation does not."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -66,9 +66,11 @@ def _subject(index: Index, answer: Answer, stamp_ids: set[int]) -> Subject | Non
         return None
     if answer.kind in CORRECTIONS:
         return _correction_subject(index, answer, files)
+    title = _title_in(map(index.stamps.get, (file.stamp_id for file in files)), answer)
+    if answer.kind in (NAME, TRIP_NAME) and answer.event and not (title or answer.retracted):
+        return None  # no tag holds the name, so it stays with the installation that knows it
     if answer.kind in STATEMENTS and answer.kind != NAME:
         first, *others = dict.fromkeys(file.album_id or "" for file in files)
-        title = _title_in(index.stamps.get(files[0].stamp_id), answer)
         return _subject_of(answer, files)._replace(album_id=first, other_album_ids=tuple(others), title=title)
     # It is about the album in which no photo says otherwise. Its copies elsewhere carry it too.
     albums = []
@@ -82,7 +84,6 @@ def _subject(index: Index, answer: Answer, stamp_ids: set[int]) -> Subject | Non
     _, album, carrying = max(albums, key=lambda each: (each[0], each[1].id))
     subject = _subject_of(answer, index.files.of_album(album.id) if answer.retracted else carrying)
     copy_uris = tuple(uri for uri in copies if uri not in subject.folder_uris)
-    title = _title_in(index.stamps.get(carrying[0].stamp_id), answer)
     return subject._replace(album_id=album.id, start=album.start, end=album.end, copy_uris=copy_uris, title=title)
 
 
@@ -103,10 +104,11 @@ def _correction_subject(index: Index, answer: Answer, files: list[FileRow]) -> S
     return _subject_of(answer, files)._replace(photos=photos, joined=joined)
 
 
-def _title_in(stamp: Stamp | None, answer: Answer) -> str:
+def _title_in(stamps: Iterable[Stamp | None], answer: Answer) -> str:
     """A name is carried only by its tag, so that the record holds none of the user's text."""
-    role = {NAME: Role.NAME, TRIP_NAME: Role.TRIP_NAME}.get(answer.kind, "")
-    return _DATE_IN_NAME_TAG.sub("", tags_by_role(stamp).get(role, "").rpartition("|")[2]) if answer.event else ""
+    role = {NAME: Role.NAME, TRIP_NAME: Role.TRIP_NAME}.get(answer.kind) if answer.event else None
+    tags = Counter(filter(None, (tags_by_role(stamp).get(role) for stamp in stamps))) if role else Counter()
+    return _DATE_IN_NAME_TAG.sub("", max(tags, key=tags.__getitem__, default="").rpartition("|")[2])
 
 
 def _taken_off(index: Index, intent: Intent) -> Iterator[tuple[Answer, Subject]]:

@@ -87,10 +87,11 @@ def read_quality(path: str) -> "Quality":
     return quality_of(path)
 
 
-def read_rating(path: str, sidecars: Iterable[str]) -> int:
+def read_rating(path: str) -> int:
+    """It tries the sidecars' names, since listing a large camera roll for each of its albums would take hours."""
     from eventrec.sharing.ratings import rating_of
 
-    return rating_of(path, [os.path.join(os.path.dirname(path), name) for name in sidecars])
+    return rating_of(path, [stem + suffix for stem in (path, os.path.splitext(path)[0]) for suffix in (".xmp", ".XMP")])
 
 
 def edit_sidecars(path: str, plan: Plan, stamp: Stamp | None, expected: FileVersion | None = None) -> Edited | Reread:

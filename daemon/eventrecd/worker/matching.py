@@ -49,15 +49,19 @@ class Matcher:
         shared = index.files.count_by_album(map(bytes.fromhex, subject.photos))
         carrying = {album_id for stamp_id in stamps for album_id in index.files.albums_carrying(stamp_id)}
         candidates, placed, ids = [], [], set(subject.album_ids)
+        at_home = (each for each in map(index.albums.get, shared) if each and _is_in_place(each, subject))
+        are_gone = 2 * sum(shared[album.id] for album in at_home) <= len(set(subject.photos))
         for album in filter(None, map(index.albums.get, sorted({*shared, *carrying, *ids}))):
             count, same_id = shared[album.id], album.id in ids
-            in_place = same_id or not set(album.folder_uris.split()).isdisjoint(subject.folder_uris)
+            in_place = _is_in_place(album, subject)
             is_heir = subject.album_id not in shared and 2 * count > len(set(subject.photos))
             candidates.append(candidate := Placed(album, count, in_place))
             if in_place and (2 * count > album.photos or is_heir):
                 placed.append(candidate)
             elif same_id or (album.id in carrying and self._all_carry(album, stamps)):
-                if 2 * count < album.photos and self._is_saved_again(album, subject):
+                # While the originals are there, only another folder of the same days can hold new encodings of them.
+                may_be_them = are_gone or not (in_place or _are_apart_in_time(album, subject))
+                if 2 * count < album.photos and may_be_them and self._is_saved_again(album, subject):
                     placed.append(candidate._replace(photos=max(count, min(album.photos, len(subject.photos)))))
                 elif count:
                     placed.append(candidate)
@@ -77,7 +81,7 @@ class Matcher:
     def _is_saved_again(self, album: AlbumRow, subject: Subject) -> bool:
         """Whether its photos are the answer's in a new encoding, and not others that were given the same names."""
         are_dated = bool(album.start and subject.start)
-        if are_dated and album.start <= subject.end and subject.start <= album.end:
+        if are_dated and not _are_apart_in_time(album, subject):
             return True
         former = self._embedder.stored(map(bytes.fromhex, subject.photos))
         if not former:
@@ -92,6 +96,14 @@ class Matcher:
         """Whether the album may still be where it was, unknown to a new index."""
         folders = (folder for folder in map(path_of, subject.folder_uris) if not self._index.folders.at(folder))
         return any(list_folder(folder, Exclusions()).media for folder in folders)
+
+
+def _is_in_place(album: AlbumRow, subject: Subject) -> bool:
+    return album.id in subject.album_ids or not set(album.folder_uris.split()).isdisjoint(subject.folder_uris)
+
+
+def _are_apart_in_time(album: AlbumRow, subject: Subject) -> bool:
+    return bool(album.start and subject.start) and (album.start > subject.end or subject.start > album.end)
 
 
 def _after_a_move(candidates: list[Placed], subject: Subject) -> Iterator[Placed]:

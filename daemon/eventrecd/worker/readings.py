@@ -7,6 +7,7 @@ from eventrec.processes import Failure
 from eventrec.uris import readable
 from eventrec.xmp.naming import NAMINGS, Plan, plan_sidecars, short_name
 from eventrec.xmp.record import Stamp
+from eventrecd.intent.answers import LABEL, STATEMENTS
 from eventrecd.intent.desired import Erased
 from eventrecd.intent.provenance import Role, provenance_of, tags_by_role
 from eventrecd.store.files import UNREAD, FileRow
@@ -119,13 +120,13 @@ def _erased(index: Index, known: FileRow, version: FileVersion, reading: Reading
             return Erased.NO, 0
         name = tags_by_role(reading.stamp).get(Role.NAME)
         is_meant = name and name not in reading.erased and not reading.outdated
-        return Erased.TAKEN_OFF if is_meant else Erased.TAG_REMOVED, _label_order(reading.stamp)
+        return Erased.TAKEN_OFF if is_meant else Erased.TAG_REMOVED, _answer_order(reading.stamp)
     how = Erased.TAG_REMOVED if version.sidecars else Erased.SIDECAR_DELETED
     if known.stamp_id and not known.outdated:  # our record went along with the tag
-        return how, _label_order(index.stamps.get(known.stamp_id))
+        return how, _answer_order(index.stamps.get(known.stamp_id))
     return (how, known.erased_answer) if known.erased else (Erased.NO, 0)
 
 
-def _label_order(stamp: Stamp | None) -> int:
-    label = stamp and provenance_of(stamp).label
-    return label.order if label else 0
+def _answer_order(stamp: Stamp | None) -> int:
+    answers = provenance_of(stamp).answers if stamp else ()
+    return max((each.order for each in answers if each.kind in (LABEL, *STATEMENTS) and not each.retracted), default=0)

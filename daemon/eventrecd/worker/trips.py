@@ -121,7 +121,7 @@ class TripFinder:
         return trip_id
 
     def _name(self, albums: list[AlbumRow], photos: int) -> str:
-        """The latest of those that were given for a good part of it. After a split, the larger part keeps the name."""
+        """The latest of those that were given for a good part of it, or else that of its only album."""
         covered: Counter[Answer] = Counter()
         for album in albums:
             names = (each for each in self._intent.answers_with_ids(album.statements) if each.kind == TRIP_NAME)
@@ -129,7 +129,7 @@ class TripFinder:
         for answer in sorted(covered, key=lambda answer: -answer.order):
             if (subject := self._subject_of(answer.id)) and 2 * covered[answer] >= min(len(subject.photos), 2 * photos):
                 return subject.title
-        return ""
+        return albums[0].name if len(albums) == 1 else ""
 
     def _folder_name(self, albums: list[AlbumRow], photos: int) -> str:
         folder = scope_of(os.path.commonpath([path_of(uri) for album in albums for uri in album.folder_uris.split()]))
