@@ -1094,6 +1094,142 @@ class ListPhotosResponse(_message.Message):
 Global___ListPhotosResponse: _TypeAlias = ListPhotosResponse  # noqa: Y015
 
 @_typing.final
+class ListFileTagsRequest(_message.Message):
+    """See ListFileTags."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAGE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def page(self) -> Global___Page:
+        """Which part to return. Its size counts files."""
+
+    def __init__(
+        self,
+        *,
+        page: Global___Page | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["page", b"page"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page", b"page"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListFileTagsRequest: _TypeAlias = ListFileTagsRequest  # noqa: Y015
+
+@_typing.final
+class FileGroup(_message.Message):
+    """Files of one folder and one album that should have the same tags."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FOLDER_URI_FIELD_NUMBER: _builtins.int
+    NAMES_FIELD_NUMBER: _builtins.int
+    SHOTS_FIELD_NUMBER: _builtins.int
+    ALBUM_ID_FIELD_NUMBER: _builtins.int
+    ALBUM_PHOTOS_FIELD_NUMBER: _builtins.int
+    TAG_FIELD_NUMBER: _builtins.int
+    TAGS_FIELD_NUMBER: _builtins.int
+    ORDER_FIELD_NUMBER: _builtins.int
+    folder_uri: _builtins.str
+    """Their folder."""
+    album_id: _builtins.str
+    """Empty for videos outside every album."""
+    album_photos: _builtins.int
+    """As `photos` in Album."""
+    tag: _builtins.str
+    """As in Photo."""
+    order: _builtins.int
+    """The order of the user's latest word on their event: an answer, a retraction or a move; 0 if there is none. Of two
+    words, the later has the greater order.
+    """
+    @_builtins.property
+    def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """Their names, which need not be UTF-8."""
+
+    @_builtins.property
+    def shots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For each name, the number of its shot in the album. RAW+JPEG share one."""
+
+    @_builtins.property
+    def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in Photo."""
+
+    def __init__(
+        self,
+        *,
+        folder_uri: _builtins.str = ...,
+        names: _abc.Iterable[_builtins.bytes] | None = ...,
+        shots: _abc.Iterable[_builtins.int] | None = ...,
+        album_id: _builtins.str = ...,
+        album_photos: _builtins.int = ...,
+        tag: _builtins.str = ...,
+        tags: _abc.Iterable[_builtins.str] | None = ...,
+        order: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["album_id", b"album_id", "album_photos", b"album_photos", "folder_uri", b"folder_uri", "names", b"names", "order", b"order", "shots", b"shots", "tag", b"tag", "tags", b"tags"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FileGroup: _TypeAlias = FileGroup  # noqa: Y015
+
+@_typing.final
+class ListFileTagsResponse(_message.Message):
+    """See ListFileTags."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class UndoneEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    GROUPS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    UNDONE_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___FileGroup]:
+        """This page's files. A group may go on in a later page."""
+
+    @_builtins.property
+    def undone(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """Only on the first page: the order of each Undo, by the URI that it named. It also covers files that are not listed."""
+
+    def __init__(
+        self,
+        *,
+        groups: _abc.Iterable[Global___FileGroup] | None = ...,
+        next_page_token: _builtins.str = ...,
+        undone: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["groups", b"groups", "next_page_token", b"next_page_token", "undone", b"undone"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListFileTagsResponse: _TypeAlias = ListFileTagsResponse  # noqa: Y015
+
+@_typing.final
 class GetPhotoRequest(_message.Message):
     """See GetPhoto."""
 

@@ -90,6 +90,11 @@ class EventrecStub:
                 request_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListPhotosRequest.SerializeToString,
                 response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListPhotosResponse.FromString,
                 _registered_method=True)
+        self.ListFileTags = channel.unary_unary(
+                '/eventrec.v1.Eventrec/ListFileTags',
+                request_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListFileTagsRequest.SerializeToString,
+                response_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListFileTagsResponse.FromString,
+                _registered_method=True)
         self.GetPhoto = channel.unary_unary(
                 '/eventrec.v1.Eventrec/GetPhoto',
                 request_serializer=eventrec_dot_v1_dot_eventrec__pb2.GetPhotoRequest.SerializeToString,
@@ -278,6 +283,14 @@ class EventrecServicer:
 
     def ListPhotos(self, request, context):
         """Lists an album's or a trip's files in the order in which they were taken, or its best photos.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListFileTags(self, request, context):
+        """Lists the whole library's files in brief, with the tags that a photo manager should show. Files whose tags are
+        not known are left out: those that only a dry run has seen, and those whose sidecars are still being compared.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -498,6 +511,11 @@ def add_EventrecServicer_to_server(servicer, server):
                     servicer.ListPhotos,
                     request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListPhotosRequest.FromString,
                     response_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListPhotosResponse.SerializeToString,
+            ),
+            'ListFileTags': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListFileTags,
+                    request_deserializer=eventrec_dot_v1_dot_eventrec__pb2.ListFileTagsRequest.FromString,
+                    response_serializer=eventrec_dot_v1_dot_eventrec__pb2.ListFileTagsResponse.SerializeToString,
             ),
             'GetPhoto': grpc.unary_unary_rpc_method_handler(
                     servicer.GetPhoto,
@@ -908,6 +926,33 @@ class Eventrec:
             '/eventrec.v1.Eventrec/ListPhotos',
             eventrec_dot_v1_dot_eventrec__pb2.ListPhotosRequest.SerializeToString,
             eventrec_dot_v1_dot_eventrec__pb2.ListPhotosResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListFileTags(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/eventrec.v1.Eventrec/ListFileTags',
+            eventrec_dot_v1_dot_eventrec__pb2.ListFileTagsRequest.SerializeToString,
+            eventrec_dot_v1_dot_eventrec__pb2.ListFileTagsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -66,6 +66,10 @@ class EventrecStub:
     """Copies or links albums and trips into one folder each. Nothing is moved or overwritten."""
     ListPhotos: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ListPhotosRequest, _eventrec_pb2.ListPhotosResponse]
     """Lists an album's or a trip's files in the order in which they were taken, or its best photos."""
+    ListFileTags: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.ListFileTagsRequest, _eventrec_pb2.ListFileTagsResponse]
+    """Lists the whole library's files in brief, with the tags that a photo manager should show. Files whose tags are
+    not known are left out: those that only a dry run has seen, and those whose sidecars are still being compared.
+    """
     GetPhoto: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.GetPhotoRequest, _eventrec_pb2.Photo]
     """Returns one file, with its album and event."""
     Search: _grpc.UnaryUnaryMultiCallable[_eventrec_pb2.SearchRequest, _eventrec_pb2.SearchResponse]
@@ -146,6 +150,10 @@ class EventrecAsyncStub(EventrecStub):
     """Copies or links albums and trips into one folder each. Nothing is moved or overwritten."""
     ListPhotos: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ListPhotosRequest, _eventrec_pb2.ListPhotosResponse]  # type: ignore[assignment]
     """Lists an album's or a trip's files in the order in which they were taken, or its best photos."""
+    ListFileTags: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.ListFileTagsRequest, _eventrec_pb2.ListFileTagsResponse]  # type: ignore[assignment]
+    """Lists the whole library's files in brief, with the tags that a photo manager should show. Files whose tags are
+    not known are left out: those that only a dry run has seen, and those whose sidecars are still being compared.
+    """
     GetPhoto: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.GetPhotoRequest, _eventrec_pb2.Photo]  # type: ignore[assignment]
     """Returns one file, with its album and event."""
     Search: _aio.UnaryUnaryMultiCallable[_eventrec_pb2.SearchRequest, _eventrec_pb2.SearchResponse]  # type: ignore[assignment]
@@ -289,6 +297,16 @@ class EventrecServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_eventrec_pb2.ListPhotosResponse, _abc.Awaitable[_eventrec_pb2.ListPhotosResponse]]:
         """Lists an album's or a trip's files in the order in which they were taken, or its best photos."""
+
+    @_abc_1.abstractmethod
+    def ListFileTags(
+        self,
+        request: _eventrec_pb2.ListFileTagsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_eventrec_pb2.ListFileTagsResponse, _abc.Awaitable[_eventrec_pb2.ListFileTagsResponse]]:
+        """Lists the whole library's files in brief, with the tags that a photo manager should show. Files whose tags are
+        not known are left out: those that only a dry run has seen, and those whose sidecars are still being compared.
+        """
 
     @_abc_1.abstractmethod
     def GetPhoto(

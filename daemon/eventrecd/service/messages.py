@@ -103,13 +103,17 @@ def photo_message(daemon: Daemon, file: FileRow, album: AlbumRow | None) -> pb.P
         uri=uri_of(file.path),
         album_id=file.album_id or "",
         event=(album.event if album else None) or "",
-        tag=next((tag for tag in from_lines(file.due) if _is_kind(tag, daemon.intent)), ""),
+        tag=kind_among(from_lines(file.due), daemon.intent),
         tags=from_lines(file.due),
         taken=time_as_text(file.redated or file.taken),
         primary=bool(file.is_primary),
         analysed=daemon.index.embeddings.has(file.fingerprint),
         erased=bool(file.erased),
     )
+
+
+def kind_among(tags: Iterable[str], intent: Intent) -> str:
+    return next((tag for tag in tags if _is_kind(tag, intent)), "")
 
 
 def _is_kind(tag: str, intent: Intent) -> bool:

@@ -10,7 +10,7 @@ from grpc_reflection.v1alpha import reflection
 from eventrec.v1 import eventrec_pb2 as pb
 from eventrec.v1.eventrec_pb2_grpc import add_EventrecServicer_to_server
 from eventrecd.daemon import Daemon
-from eventrecd.service import answers, backups, control, events, library, questions, sharing, tagging
+from eventrecd.service import answers, backups, control, events, file_tags, library, questions, sharing, tagging
 from eventrecd.service.calls import Handler, serve
 
 SERVICE = pb.DESCRIPTOR.services_by_name["Eventrec"].full_name
@@ -23,6 +23,7 @@ HANDLERS: dict[str, Handler] = {
     "GetAlbum": library.get_album,
     "ExplainAlbum": library.explain_album,
     "ListPhotos": sharing.list_photos,
+    "ListFileTags": file_tags.list_file_tags,
     "ListTrips": library.list_trips,
     "GetTrip": library.get_trip,
     "ExportAlbums": sharing.export_albums,

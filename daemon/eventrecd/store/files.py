@@ -84,7 +84,19 @@ class FileRow(NamedTuple):
         )
 
 
-Row = TypeVar("Row", FileRow, ShotRow)
+class DueRow(NamedTuple):
+    """The few columns that say which tags a host should show for a file."""
+
+    folder: str
+    name: str
+    id: int
+    album_id: str | None
+    position: int | None
+    undone: int
+    due: str | None
+
+
+Row = TypeVar("Row", FileRow, ShotRow, DueRow)
 _ARRIVED = "folders.regroup AND +album_id IS NULL AND fingerprint IS NOT NULL"
 
 
@@ -135,6 +147,14 @@ class Files:
         among, order = one_of("album_id", album_ids), "position" if len(album_ids) == 1 else "coalesce(redated, taken)"
         page = f"SELECT id FROM files WHERE {among.sql} ORDER BY {order}, id LIMIT ? OFFSET ?"
         return self._select(FileRow, f"files.id IN ({page}) ORDER BY {order}, files.id", *among.values, count, start)
+
+    def dues(self, after_id: int, count: int) -> list[DueRow]:
+        """By id. A file with a stamp and nothing due is left out until its album has been compared."""
+        is_compared = "(SELECT reconciled FROM albums WHERE albums.id = album_id) IS NOT NULL"
+        is_known = (
+            f"NOT files.previewed AND files.problem IS NULL AND (due NOT NULL OR stamp_id IS NULL OR {is_compared})"
+        )
+        return self._select(DueRow, f"files.id > ? AND {is_known} ORDER BY files.id LIMIT ?", after_id, count)
 
     def picture_of_shot(self, file: FileRow) -> bytes:
         """The fingerprint of the file that stands for this one's shot."""
