@@ -39,6 +39,7 @@ async def run(home: Home, on_demand: bool) -> None:
         log.exception("The daemon failed")
         raise
     finally:
+        daemon.digikam_sync.stop()
         await server.stop(grace=0.2)
         daemon.scheduler.stop_worker()
     log.info("Stopped")

@@ -13,6 +13,7 @@ from eventrec.home import Home
 from eventrec.paths import is_within
 from eventrec.progress import Progress, Report, ignore_progress
 from eventrec.settings import Settings, SettingsError, suggestion
+from eventrecd.digikam_sync import DigikamSync
 from eventrecd.intent.adoption import choices_with
 from eventrecd.intent.answers import Answer
 from eventrecd.intent.choices import Choices
@@ -47,6 +48,7 @@ class Daemon:
         """By album, the latest answer that has not reached the index yet."""
         self.roots: dict[str, WatchedRoot] = {}
         self.scheduler = Scheduler(home, lambda: self.conditions, self._publish)
+        self.digikam_sync = DigikamSync(home)
         self.followers: set[Report] = set()
         self.calls = 0
         self.stopping = asyncio.Event()
@@ -99,6 +101,7 @@ class Daemon:
                     f"{key} is {value!r}, which was chosen on another computer after you set it here. Set it to that "
                     f"in {self.home.settings}; a further change then holds on both."
                 )
+        notices += [f"digiKam's sync: {problem}" for problem in self.digikam_sync.problems]
         mounts = sorted(set(self.conditions.offline) - self.roots.keys())
         return notices + [f"The drive at {path} is away. Nothing on it is forgotten." for path in mounts]
 
@@ -113,6 +116,7 @@ class Daemon:
             self.refresh_settings()
             if not self.has_work and time.monotonic() > self._next_retry:  # a root has work until its first scan
                 self.catch_up_if_behind()
+            self._sync_digikam()
             idle_seconds = self.settings.idle_seconds
             if self.calls or self.roots or self.scheduler.worker_pid or (self.has_work and not self.is_paused):
                 self.note_use()
@@ -268,6 +272,19 @@ class Daemon:
                 answers.append((answer, stored[1] if stored else subject))
         self.store.save_answers(answers)
         self.choose(choices_with(self.intent.choices, found.stamps))
+
+    def _sync_digikam(self) -> None:
+        if self.is_paused:
+            return
+        try:
+            state = self.index.albums.revision(), self.intent.order
+        except Exception as error:
+            if not self.recover_from(error):
+                raise
+            return
+        self.digikam_sync.check(state, is_working=self.has_work, retry_seconds=self.settings.poll_seconds)
+        if self.digikam_sync.is_due:
+            self.note_use()
 
     def _is_behind(self) -> bool:
         index, forget_before = self.index, time.time() - self.settings.forget_after_days * 86400

@@ -63,7 +63,7 @@ def _carry_out(action: Action, request: "Records", reply: "Reply") -> None:
 
 @app.command()
 def open_with(paths: list[Path]) -> None:
-    """Review the photos that digiKam hands over, then have it reread them."""
+    """Review the photos that digiKam hands over."""
     from eventrec.hosts.open_with import review_for_digikam
 
     review_for_digikam(paths)

@@ -20,6 +20,7 @@ from eventrec.cli import (
     review,
     service,
     sharing,
+    sync,
     tagging,
 )
 from eventrec.cli.common import PARTLY_DONE, WRONG_INPUT, complain
@@ -37,6 +38,7 @@ for command in (
 app.add_typer(learning.answers_app, name="answers")
 app.add_typer(events.app, name="events")
 app.add_typer(plugin.app, name="plugin")
+app.add_typer(sync.app, name="sync")
 app.add_typer(service.app, name="service")
 app.add_typer(host.app, name="host", hidden=True)
 

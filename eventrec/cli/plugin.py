@@ -8,12 +8,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from eventrec.client.launch import Launch
 from eventrec.errors import EventrecError, InvalidInput, NotFound
+from eventrec.home import find_home
 
 if TYPE_CHECKING:
     from eventrec.hosts.places import Installation
 
 app = typer.Typer(no_args_is_help=True, help="Add eventrec to darktable or digiKam.")
+_SYNC_QUESTION = (
+    "May eventrec update its own tags in digiKam's database whenever digiKam is closed? It makes a backup first."
+)
 
 
 class Host(StrEnum):
@@ -23,7 +28,10 @@ class Host(StrEnum):
 
 HostArgument = Annotated[Host, typer.Argument(case_sensitive=False, show_default=False)]
 ConfigFolder = Annotated[
-    Path | None, typer.Option(file_okay=False, help="darktable: its --configdir, if you start it with one.")
+    Path | None,
+    typer.Option(
+        file_okay=False, help="darktable's --configdir, or the folder of digikamrc, if it is not the usual one."
+    ),
 ]
 
 
@@ -35,48 +43,52 @@ def install(
         Path | None,
         typer.Option(exists=True, file_okay=False, help="digiKam: build the native plugin against its source here."),
     ] = None,
+    sync: Annotated[
+        bool | None, typer.Option(help="digiKam: update its database whenever it is closed. The default is to ask.")
+    ] = None,
     read_sidecars: Annotated[
-        bool | None, typer.Option(help="digiKam: switch on its sidecar reading. The default is to ask.")
+        bool | None, typer.Option(help="digiKam: switch on its sidecar reading, which the sync does not need.")
     ] = None,
 ) -> None:
     """Install or update the plugin. Your own scripts and settings are kept."""
-    from eventrec.hosts import darktable, digikam
+    from eventrec.hosts import darktable
+    from eventrec.hosts.digikam import installing as digikam
 
-    if host is Host.DARKTABLE and (source or read_sidecars is not None):
-        raise InvalidInput("--source and --read-sidecars are for digiKam. Leave them out for darktable.")
-
-    def agrees() -> bool:
-        if read_sidecars is not None:
-            return read_sidecars
-        question = "digiKam ignores sidecars, and so eventrec's tags. Switch on its sidecar reading?"
-        return sys.stdin.isatty() and typer.confirm(question, default=True)
-
+    if host is Host.DARKTABLE and (source or sync is not None or read_sidecars is not None):
+        raise InvalidInput("--source, --sync and --read-sidecars are for digiKam. Leave them out for darktable.")
     for found in _installations(host, config_dir):
         if host is Host.DARKTABLE:
             _tell(darktable.install(found))
-        else:
-            _tell(digikam.install(found, source))
-            _tell(digikam.offer_sidecar_reading(found, agrees))
+            continue
+        _tell(digikam.install(found, source))
+        if read_sidecars:
+            _tell(digikam.switch_on_sidecar_reading(found))
+        agrees = typer.confirm(_SYNC_QUESTION, default=True) if sync is None and sys.stdin.isatty() else sync
+        _tell(digikam.choose_sync(found, agrees))
+        if agrees:
+            Launch(find_home()).wait()  # the daemon starts the first sync
 
 
 @app.command()
 def uninstall(host: HostArgument, config_dir: ConfigFolder = None) -> None:
     """Take back what `install` did. Tags stay; `eventrec undo` removes those."""
-    from eventrec.hosts import darktable, digikam
+    from eventrec.hosts import darktable
+    from eventrec.hosts.digikam import installing as digikam
 
     for found in _installations(host, config_dir):
         _tell(darktable.uninstall(found) if host is Host.DARKTABLE else digikam.uninstall(found))
 
 
 def _installations(host: Host, config_dir: Path | None) -> "list[Installation]":
-    from eventrec.hosts import darktable, digikam
+    from eventrec.hosts import darktable
+    from eventrec.hosts.digikam.installing import chosen_installations
     from eventrec.hosts.places import Installation
 
-    if config_dir and host is Host.DIGIKAM:
-        raise InvalidInput("--config-dir is for darktable. Leave it out for digiKam.")
+    if host is Host.DIGIKAM:
+        return chosen_installations(config_dir)
     if config_dir:
         return [Installation(config_dir.absolute())]
-    if found := darktable.installations() if host is Host.DARKTABLE else digikam.installations():
+    if found := darktable.installations():
         return found
     raise NotFound(f"Found neither {host} nor its settings. Install it, start it once, and run this again.")
 

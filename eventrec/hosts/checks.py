@@ -1,7 +1,16 @@
 """What `eventrec doctor` checks about the hosts."""
 
-from eventrec.hosts import darktable, digikam
-from eventrec.hosts.digikam_settings import Settings
+from eventrec.client.api import Client
+from eventrec.errors import EventrecError
+from eventrec.home import find_home
+from eventrec.hosts import darktable
+from eventrec.hosts.digikam import installing as digikam
+from eventrec.hosts.digikam.address import address_in
+from eventrec.hosts.digikam.consent import agreed
+from eventrec.hosts.digikam.running import running_digikam
+from eventrec.hosts.digikam.settings import Settings
+from eventrec.hosts.digikam.sync import opened
+from eventrec.wording import count
 
 
 def host_checks() -> list[tuple[bool, str, str]]:
@@ -12,13 +21,36 @@ def host_checks() -> list[tuple[bool, str, str]]:
         if host.flatpak:
             allowed = not darktable.lacks_permission(host)
             checks.append((allowed, "darktable's Flatpak may run eventrec", darktable.permission_advice(host)))
-    for host in digikam.installations():
-        if not host.flatpak:
+    for settings in (Settings(host.settings) for host in digikam.installations()):
+        if not settings.is_sandboxed:
             checks.append((digikam.is_current(), "digiKam's “Open With” entry", f"{digikam.INSTALL}."))
-        if host.flatpak or not digikam.system_copy():
-            settings = Settings(host.settings)
-            fix = digikam.WRITE_SIDECARS if settings.writes_only_photos else f"{digikam.INSTALL} with digiKam closed."
-            working = settings.reads_sidecars and not settings.writes_only_photos
+        fault = _why_tags_miss_digikam(settings)
+        checks.append((not fault, f"Tags reach digiKam ({settings.path})", fault))
+        if settings.reads_sidecars:
             names = ", named name.xmp as digiKam is set to" if settings.uses_short_names else ""
-            checks.append((working, f"digiKam's use of sidecars ({host.settings}){names}", fix))
+            checks.append(
+                (not settings.writes_only_photos, f"digiKam's use of sidecars{names}", digikam.WRITE_SIDECARS)
+            )
     return checks
+
+
+def _why_tags_miss_digikam(settings: Settings) -> str:
+    """By what its database holds. Empty if they are all there, and new ones have a way in."""
+    try:
+        address_in(settings)
+        with Client() as client, opened(client, settings) as session:
+            listing, plan = session.preview()
+    except EventrecError as error:
+        return str(error)
+    is_automatic = settings.path in agreed(find_home())
+    if plan.changed:
+        step = "Quit digiKam, and they follow" if is_automatic and running_digikam(settings) else digikam.SYNC
+        return f"The tags of {count(plan.changed, 'photo')} are out of date there. {step}."
+    if listing.has_tags and not plan.tagged:
+        return (
+            "digiKam knows none of the tagged photos. Mount their drive, or add their folder in Settings > Configure "
+            "digiKam > Collections."
+        )
+    if not (plan.tagged or is_automatic or (digikam.system_copy() and not settings.is_sandboxed)):
+        return f"Nothing brings tags there yet. {digikam.INSTALL}, and agree to the sync."
+    return ""

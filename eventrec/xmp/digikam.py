@@ -13,6 +13,8 @@ _SAVING = (
     *("Save Position", "Save Date Time", "Save Template"),
 )
 _MODES_WITH_SIDECARS = ("1", "2")  # sidecar only; photo and sidecar
+_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|[stnr\\])")
+_ESCAPED = {"s": " ", "t": "\t", "n": "\n", "r": "\r", "\\": "\\"}
 
 
 class SidecarSettings:
@@ -22,7 +24,7 @@ class SidecarSettings:
     def value(self, group: str, key: str) -> str:
         text = self._text()
         line = line_of(key).search(text, *span_of(text, group))
-        return line[1].strip() if line else ""
+        return _ESCAPE.sub(_unescaped, line[1].strip()) if line else ""
 
     @property
     def reads_sidecars(self) -> bool:
@@ -40,10 +42,6 @@ class SidecarSettings:
         return self.reads_sidecars and not self.uses_short_names and not is_old
 
     @property
-    def clears_on_reread(self) -> bool:
-        return self._is_on("Clear Metadata If Rescan")
-
-    @property
     def writes_sidecars(self) -> bool:
         return self.value(METADATA, "Metadata Writing Mode") in _MODES_WITH_SIDECARS
 
@@ -59,9 +57,13 @@ class SidecarSettings:
         return os.fsdecode(self.path.read_bytes()) if self.path.exists() else ""
 
 
+def settings_files() -> list[Path]:
+    folders = (*config_folders("org.kde.digikam", "digikam"), Path.home() / "Library" / "Preferences")
+    return [path for folder in folders if os.path.isfile(path := folder / "digikamrc") and os.access(path, os.R_OK)]
+
+
 def all_settings() -> list[SidecarSettings]:
-    paths = (folder / "digikamrc" for folder in config_folders("org.kde.digikam", "digikam"))
-    return [SidecarSettings(path) for path in paths if os.path.isfile(path) and os.access(path, os.R_OK)]
+    return list(map(SidecarSettings, settings_files()))
 
 
 def span_of(text: str, group: str) -> tuple[int, int]:
@@ -71,3 +73,7 @@ def span_of(text: str, group: str) -> tuple[int, int]:
 
 def line_of(key: str) -> re.Pattern[str]:
     return re.compile(rf"^{re.escape(key)}(?:\[\$e\])? *=(.*)\n?", re.M)
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return _ESCAPED.get(escape[1]) or os.fsdecode(bytes.fromhex(escape[1][1:]))

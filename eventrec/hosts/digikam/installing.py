@@ -1,4 +1,4 @@
-"""Installing the "Open With" entry and the native plugin."""
+"""Finding digiKam, and installing the sync, the "Open With" entry and the native plugin."""
 
 import os
 import re
@@ -6,12 +6,15 @@ import shlex
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from eventrec.errors import EventrecError
+from eventrec.errors import EventrecError, NotFound
 from eventrec.files import write_users_file
-from eventrec.hosts.digikam_settings import Settings
+from eventrec.home import find_home
+from eventrec.hosts.digikam.consent import agreed, set_agreed
+from eventrec.hosts.digikam.running import require_closed
+from eventrec.hosts.digikam.settings import Settings
 from eventrec.hosts.lines import encode
 from eventrec.hosts.places import (
     Installation,
@@ -20,10 +23,13 @@ from eventrec.hosts.places import (
     find_installations,
     plugin_sources,
 )
+from eventrec.xmp.digikam import settings_files
 
 INSTALL = "Run “eventrec plugin install digikam”"
-SIDECARS_PAGE = "Settings > Configure digiKam > Metadata > Sidecars"
-WRITE_SIDECARS = f"In {SIDECARS_PAGE}, switch on “Write to sidecar files” for item and sidecar."
+SYNC = "Quit digiKam and run “eventrec sync digikam”"
+WRITE_SIDECARS = (
+    "In Settings > Configure digiKam > Metadata > Sidecars, switch on “Write to sidecar files” for item and sidecar."
+)
 
 _ENTRY = "eventrec-review.desktop"
 _LIBRARY = "Generic_Eventrec_Plugin.so"
@@ -31,15 +37,25 @@ _PLUGIN_FOLDERS = ("usr/lib*/qt6/plugins/digikam/generic", "usr/lib/*/qt6/plugin
 
 
 def installations() -> list[Installation]:
-    return find_installations("digikam", "digikamrc", "org.kde.digikam")
+    found = find_installations("digikam", "digikamrc", "org.kde.digikam")
+    others = dict.fromkeys([*settings_files(), *agreed(find_home())])
+    return found + [Installation(path) for path in others if path not in (host.settings for host in found)]
+
+
+def chosen_installations(config_dir: Path | None) -> list[Installation]:
+    if config_dir is None:
+        if found := installations():
+            return found
+        raise NotFound("Found neither digikam nor its settings. Install it, start it once, and run this again.")
+    settings = config_dir.absolute() / "digikamrc"
+    if settings.is_file() or settings in agreed(find_home()):
+        return [Installation(settings)]
+    raise NotFound(f"There is no {settings}. Name the folder that holds digiKam's digikamrc.")
 
 
 def install(host: Installation, source: Path | None) -> Iterator[str]:
-    if host.flatpak:
-        yield (
-            "The digiKam Flatpak sees neither outside plugins nor “Open With” entries. Answer with “eventrec review”, "
-            "then choose Album > Reread Metadata From Files. Or install your distribution's digiKam."
-        )
+    if Settings(host.settings).is_sandboxed:
+        yield "This digiKam runs in a sandbox, and sees no “Open With” entry. Answer with “eventrec review”."
         return
     for path, content in _files().items():
         write_users_file(path, content)
@@ -51,7 +67,18 @@ def install(host: Installation, source: Path | None) -> Iterator[str]:
         yield f"Built the plugin. To put it where digiKam looks, run this and restart digiKam:\n  {command}"
 
 
-def offer_sidecar_reading(host: Installation, agrees: Callable[[], bool]) -> Iterator[str]:
+def choose_sync(host: Installation, agrees: bool | None) -> Iterator[str]:
+    """None keeps an earlier choice."""
+    home = find_home()
+    if agrees is not None:
+        set_agreed(home, host.settings, agrees=agrees)
+    if host.settings in agreed(home):
+        yield f"eventrec now updates the tags in digiKam's database whenever digiKam is closed ({host.settings})."
+    else:
+        yield f"Tags do not reach digiKam by themselves. {SYNC}, or add --sync here to have that done for you."
+
+
+def switch_on_sidecar_reading(host: Installation) -> Iterator[str]:
     settings = Settings(host.settings)
     if settings.reads_sidecars:
         return
@@ -59,17 +86,23 @@ def offer_sidecar_reading(host: Installation, agrees: Callable[[], bool]) -> Ite
         yield "digiKam has no settings yet. Start it once, quit it, and run this again to have it read sidecars."
     elif settings.writes_only_photos:
         yield f"Sidecar reading stays off: it would hide work that digiKam saves only in photos. {WRITE_SIDECARS}"
-    elif agrees():
+    else:
+        require_closed(settings)
         settings.switch_on_reading()
         yield f"digiKam now reads sidecars. Its former settings are in {settings.backup}."
-    else:
-        yield "Sidecar reading stays off, so only the native plugin brings tags. Add --read-sidecars to switch it on."
 
 
 def uninstall(host: Installation) -> Iterator[str]:
-    if Settings(host.settings).restore_reading():
+    settings = Settings(host.settings)
+    if host.settings in agreed(find_home()):
+        set_agreed(find_home(), host.settings, agrees=False)
+        yield f"digiKam's database is no longer synced ({host.settings})."
+    if settings.should_restore_reading:
+        require_closed(settings)
+        settings.restore_reading()
         yield f"Switched sidecar reading off again in {host.settings}."
-    if host.flatpak:
+    settings.backup.unlink(missing_ok=True)
+    if settings.is_sandboxed:
         return
     present = [path for path in (*_files(), _own_folder() / _LIBRARY) if path.exists()]
     for path in present:

@@ -1,0 +1,85 @@
+"""Starts digiKam's sync when either side has changed. It runs in a process of its own, so the daemon stays small."""
+
+import asyncio
+import json
+import logging
+import os
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from eventrec.home import Home
+from eventrec.hosts.digikam.consent import agreed
+
+log = logging.getLogger(__name__)
+SECONDS_BETWEEN_SYNCS_DURING_WORK = 60
+
+
+class DigikamSync:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._task: asyncio.Task[None] | None = None
+        self._process: asyncio.subprocess.Process | None = None
+        self._synced: object = None
+        self._files: Sequence[str] = ()
+        self._times: list[int] = []
+        self._digikams: list[int] = []
+        self._ended = time.monotonic()
+        self.problems: list[str] = []
+
+    @property
+    def is_due(self) -> bool:
+        """A sync is running, or waits for digiKam to quit."""
+        return bool(self._process or self._digikams)
+
+    def check(self, state: object, *, is_working: bool, retry_seconds: float) -> None:
+        """`state` changes whenever the daemon's tags may have."""
+        if not (consents := agreed(self._home)):
+            self._synced, self._digikams, self.problems = None, [], []
+        elif not self._task or self._task.done():
+            waited = time.monotonic() - self._ended
+            if not is_working or waited > SECONDS_BETWEEN_SYNCS_DURING_WORK:
+                retry = bool(self.problems) and waited > retry_seconds
+                self._task = asyncio.create_task(self._sync_if_changed((state, consents), retry=retry))
+
+    def stop(self) -> None:
+        """The database takes back what is half done."""
+        if self._process:
+            with suppress(ProcessLookupError):
+                self._process.terminate()
+
+    async def _sync_if_changed(self, state: object, *, retry: bool) -> None:
+        if self._digikams and all(map(_is_alive, self._digikams)):
+            return
+        if not (retry or self._digikams) and (state, await self._file_times()) == (self._synced, self._times):
+            return
+        command = (sys.executable, "-P", "-m", "eventrec.hosts.digikam.background", *self._home)
+        try:
+            self._process = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
+            result = json.loads((await self._process.communicate())[0])
+            self.problems, self._digikams, self._files = result["problems"], result["running"], result["files"]
+        except (OSError, ValueError):
+            self.problems, self._digikams = ["Its process failed. Run `eventrec sync digikam` to see why."], []
+        self._process, self._synced, self._ended = None, state, time.monotonic()
+        self._times = await self._file_times()
+        for problem in self.problems:
+            log.error("digiKam's sync: %s", problem)
+
+    async def _file_times(self) -> list[int]:
+        """In a thread, since the database may be on a network mount."""
+        return await asyncio.to_thread(lambda: list(map(_time_of, self._files)))
+
+
+def _time_of(path: str) -> int:
+    with suppress(OSError):
+        return os.stat(path).st_mtime_ns
+    return 0
+
+
+def _is_alive(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return True
