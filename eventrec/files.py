@@ -1,6 +1,8 @@
-"""Whole-file writes for eventrec's own files."""
+"""Whole-file writes for eventrec's own files, and noticing changes to others."""
 
 import os
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -33,3 +35,12 @@ def write_users_file(path: Path, content: bytes) -> None:
     finally:
         os.umask(mask)
     target.chmod(mode)
+
+
+def modification_times(paths: Iterable[str]) -> dict[str, int]:
+    """In nanoseconds, and 0 for a file that is not there."""
+    times = dict.fromkeys(paths, 0)
+    for path in times:
+        with suppress(OSError):
+            times[path] = os.stat(path).st_mtime_ns
+    return times

@@ -6,9 +6,9 @@ import logging
 import os
 import sys
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 
+from eventrec.files import modification_times
 from eventrec.home import Home
 from eventrec.hosts.digikam.consent import agreed
 
@@ -22,8 +22,7 @@ class DigikamSync:
         self._task: asyncio.Task[None] | None = None
         self._process: asyncio.subprocess.Process | None = None
         self._synced: object = None
-        self._files: Sequence[str] = ()
-        self._times: list[int] = []
+        self._times: dict[str, int] = {}
         self._digikams: list[int] = []
         self._ended = time.monotonic()
         self.problems: list[str] = []
@@ -52,29 +51,19 @@ class DigikamSync:
     async def _sync_if_changed(self, state: object, *, retry: bool) -> None:
         if self._digikams and all(map(_is_alive, self._digikams)):
             return
-        if not (retry or self._digikams) and (state, await self._file_times()) == (self._synced, self._times):
+        times = await asyncio.to_thread(modification_times, self._times)  # they may be on a network mount
+        if not (retry or self._digikams) and (state, times) == (self._synced, self._times):
             return
         command = (sys.executable, "-P", "-m", "eventrec.hosts.digikam.background", *self._home)
         try:
             self._process = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
             result = json.loads((await self._process.communicate())[0])
-            self.problems, self._digikams, self._files = result["problems"], result["running"], result["files"]
+            self.problems, self._digikams, self._times = result["problems"], result["running"], result["times"]
         except (OSError, ValueError):
             self.problems, self._digikams = ["Its process failed. Run `eventrec sync digikam` to see why."], []
         self._process, self._synced, self._ended = None, state, time.monotonic()
-        self._times = await self._file_times()
         for problem in self.problems:
             log.error("digiKam's sync: %s", problem)
-
-    async def _file_times(self) -> list[int]:
-        """In a thread, since the database may be on a network mount."""
-        return await asyncio.to_thread(lambda: list(map(_time_of, self._files)))
-
-
-def _time_of(path: str) -> int:
-    with suppress(OSError):
-        return os.stat(path).st_mtime_ns
-    return 0
 
 
 def _is_alive(pid: int) -> bool:

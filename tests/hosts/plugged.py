@@ -144,10 +144,11 @@ class PluggedDarktable(Plugged, Darktable):
 class PluggedDigiKam(Plugged, DigiKam):
     """digiKam's default settings. It runs as the daemon's own user, since nobody else may reach its socket."""
 
-    def __init__(self):
+    def __init__(self, settings=None):
         defaults = {"Use XMP Sidecar For Reading": "false", "Rescan File If Modified": "false"}
         opened = {"Selection": FIRST_ALBUM, "CurrentIndex": FIRST_ALBUM, "InitialAlbumID": FIRST_ALBUM}
-        super().__init__({"Metadata Settings": defaults, "AlbumFolderView Sidebar": opened, "MainWindow": opened})
+        groups = {"Metadata Settings": defaults, "AlbumFolderView Sidebar": opened, "MainWindow": opened}
+        super().__init__(groups | (settings or {}))
         no_downloads = "[System]\nenableFaceEngine=false\nenableAesthetic=false\nenableAutoTags=false\n"
         (self.home / "config" / "digikam_systemrc").write_text(no_downloads)
         if self.account:

@@ -42,25 +42,14 @@ def open_with(digikam, photo):
     return told.read_text()
 
 
-def test_open_with_brings_the_tag_and_risks_nothing(client):
+def test_open_with_leads_to_the_review_page_and_says_how_the_tags_arrive(client):
     with PluggedDigiKam() as digikam:
         photos = album(digikam, AWKWARD, seed=1)
-        digikam.eventrec("plugin", "install", "digikam", "--read-sidecars")
-        with digikam.open(photos[0]):
-            set_rating(digikam, photos[0], 4)
-            answer(client, photos[0].parent, "wedding")
-            assert open_with(digikam, photos[0]) == ""
-            digikam.wait_for_tags(photos, WEDDING)
-            assert digikam.shown(photos[0].name).rating == 4
-
-            answer(client, photos[0].parent, "skiing")
-            sidecar = photos[0].with_name(f"{photos[0].name}.xmp")
-            rated = '<rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:Rating="1"/></rdf:RDF>'
-            sidecar.write_text(sidecar.read_text().replace("</rdf:RDF>", rated))
-            told = open_with(digikam, photos[0])
-            assert "digiKam keeps the old tag “Auto Events/Wedding” on 4 photos" in told
-            assert "not asked to reread the photos: a reread replaces what differs from the files" in told
-            assert digikam.shown(photos[0].name) == ({WEDDING}, 4, None)
+        digikam.eventrec("plugin", "install", "digikam")
+        assert "eventrec sync digikam" in open_with(digikam, photos[0])
+        assert (digikam.home / "seen").exists()
+        digikam.eventrec("plugin", "install", "digikam", "--sync")
+        assert open_with(digikam, photos[0]) == ""
         assert not list(digikam.home.rglob("pwned"))
 
 

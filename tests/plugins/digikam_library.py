@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import signal
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing, contextmanager
 from pathlib import Path
 from xml.etree import ElementTree
@@ -23,6 +25,20 @@ innodb_log_file_size=16M
 innodb_flush_log_at_trx_commit=2
 log_error=mysql.err
 """ + ("user=root\n" if os.geteuid() == 0 else "")
+
+_KILLED_SYNC = """
+import os, signal, sys
+from eventrec.cli.main import main
+from eventrec.hosts.digikam.records import Records
+setattr(Records, sys.argv[1], lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+sys.argv[1:] = ["sync", "digikam"]
+main()
+"""
+
+
+def kill_sync_at(method, env=None):
+    """A method of Records: `prepare` comes just before digiKam's commit, and `conclude` just after it."""
+    assert subprocess.run([sys.executable, "-c", _KILLED_SYNC, method], env=env).returncode == -signal.SIGKILL
 
 
 def program(name):
@@ -49,8 +65,9 @@ class MariaDB:
             finally:
                 server.terminate()
 
-    def connect(self, database=None):
-        return pymysql.connect(unix_socket=str(self.socket), user="root", database=database, autocommit=True)
+    def connect(self, user="root", password="", database=None):
+        account = {"user": user, "password": password.encode()}
+        return pymysql.connect(unix_socket=str(self.socket), database=database, autocommit=True, **account)
 
     def new_database(self):
         """Returns its settings for digikamrc."""
@@ -75,7 +92,8 @@ class Tables:
 
     @contextmanager
     def cursor(self):
-        with closing(self.server.connect("digikam") if self.server else sqlite3.connect(self.file)) as connection:
+        account = ("photographer", PASSWORD, "digikam")
+        with closing(self.server.connect(*account) if self.server else sqlite3.connect(self.file)) as connection:
             yield connection.cursor()
             connection.commit()
 

@@ -2,10 +2,8 @@
 
 import os
 import shutil
-import signal
 import sqlite3
 import subprocess
-import sys
 import tempfile
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -21,26 +19,16 @@ from eventrec.hosts.digikam.running import DigikamRunning
 from eventrec.hosts.digikam.sync import sync
 from eventrec.hosts.ledger import Ledger
 from eventrec.v1 import eventrec_pb2 as pb
-from tests.driving import run, run_json, wait_for, wait_until_idle, watch
+from tests.driving import run, run_json, wait_for, watch
 from tests.hosts.plugged import answers
 from tests.pictures import make_album, make_roll
-from tests.plugins.digikam_library import DigikamLibrary, MariaDB, program
+from tests.plugins.digikam_library import DigikamLibrary, MariaDB, kill_sync_at, program
 
 WEDDING, SKIING, BEACH = "Auto Events|Wedding", "Auto Events|Skiing", "Auto Events|Beach"
 WEDDING_DAY, SKIING_DAY = "Auto Events|2022|2022-06-11 Wedding", "Auto Events|2022|2022-06-11 Skiing"
 READING = "[Metadata Settings]\nUse XMP Sidecar For Reading=true\n"
 in_both = pytest.mark.parametrize("server", ["sqlite", "mariadb"], indirect=True)
 in_mariadb = pytest.mark.parametrize("server", ["mariadb"], indirect=True)
-
-# A sync that is killed as it calls a method: the module, the class and the method are the arguments.
-KILLED = """
-import importlib, os, signal, sys
-from eventrec.cli.main import main
-module, owner, method = sys.argv[1:]
-setattr(getattr(importlib.import_module(module), owner), method, lambda *_: os.kill(os.getpid(), signal.SIGKILL))
-sys.argv[1:] = ["sync", "digikam"]
-main()
-"""
 
 
 @pytest.fixture(scope="module")
@@ -100,10 +88,6 @@ def stand_in_for_digikam(**variables):
         yield
 
 
-def kill_sync_at(*place):
-    assert subprocess.run([sys.executable, "-c", KILLED, *place]).returncode == -signal.SIGKILL
-
-
 @in_both
 def test_a_roll_gets_its_tags_and_undo_gives_back_the_same_database(digikam, client):
     roll = make_roll(digikam.pictures / "Camera")
@@ -116,7 +100,7 @@ def test_a_roll_gets_its_tags_and_undo_gives_back_the_same_database(digikam, cli
     client.tag([digikam.pictures])
 
     (report,) = run_json("sync", "digikam")["databases"]
-    assert report["changed"] == len(everything) - len(roll["everyday"])
+    assert report["changed"] == sum(bool(client.photo(photo).tags) for photo in everything)
     tuscany = ("Auto Events|Trip", "Auto Events|2022|2022-06 Tuscany")
     assert digikam.tags(roll["in Siena"]) == only(WEDDING, "Auto Events|2022|2022-06-10 Wedding in Siena", *tuscany)
     ids = digikam.tag_ids()
@@ -132,7 +116,7 @@ def test_a_roll_gets_its_tags_and_undo_gives_back_the_same_database(digikam, cli
     client.undo([digikam.pictures])
     digikam.sync()
     assert digikam.dump() == before
-    assert answers(client) == []
+    assert answers(client) == ["beach"]  # that photo is an album of its own
 
 
 @in_both
@@ -303,20 +287,17 @@ def test_the_backup_restores_the_database(digikam, client, photos, server):
 
 
 @in_both
-@pytest.mark.parametrize(
-    ("change", "cause"),
-    [
+def test_an_unknown_schema_is_refused(digikam, photos):
+    for change, cause in (
+        ("DROP TRIGGER insert_tagstree", "triggers.*insert_tagstree"),
         ("UPDATE Settings SET value = '18' WHERE keyword = 'DBVersion'", "schema version 18.*Update eventrec"),
         ("UPDATE Settings SET value = '14' WHERE keyword = 'DBVersion'", "schema version 14.*digiKam 7.9 or later"),
-        ("DROP TRIGGER insert_tagstree", "triggers.*insert_tagstree"),
-    ],
-)
-def test_an_unknown_schema_is_refused(digikam, photos, change, cause):
-    digikam.sql(change)
-    before = digikam.dump()
-    with pytest.raises(EventrecError, match=cause):
-        digikam.sync()
-    assert digikam.dump() == before
+    ):
+        digikam.sql(change)
+        before = digikam.dump()
+        with pytest.raises(EventrecError, match=cause):
+            digikam.sync()
+        assert digikam.dump() == before
 
 
 def test_a_missing_or_damaged_database_is_named_and_left(digikam, photos):
@@ -365,9 +346,9 @@ def test_a_change_between_reading_and_writing_is_not_overwritten(digikam, photos
 @in_both
 def test_a_kill_before_or_after_the_commit_is_no_edit(digikam, client, photos):
     before = digikam.dump()
-    kill_sync_at("eventrec.hosts.digikam.records", "Records", "prepare")
+    kill_sync_at("prepare")
     assert digikam.dump() == before
-    kill_sync_at("eventrec.hosts.digikam.records", "Records", "conclude")
+    kill_sync_at("conclude")
     assert digikam.tags(photos) == only(WEDDING, WEDDING_DAY)
     client.undo([digikam.pictures])
     digikam.sync()
@@ -409,7 +390,7 @@ def test_the_internal_server_is_started_and_ends_even_after_a_kill(user, client)
             {"Database Type": "QMYSQL", "Database Connectoptions": f"UNIX_SOCKET={server.socket}"} | internal
         )
         client.tag([digikam.pictures])
-        kill_sync_at("eventrec.hosts.digikam.records", "Records", "prepare")
+        kill_sync_at("prepare")
         wait_for(lambda: not any(folder in str(each.info["cmdline"]) for each in psutil.process_iter(["cmdline"])))
         run("sync", "digikam")
         with server.running():
@@ -431,8 +412,7 @@ def test_the_daemon_syncs_with_consent_alone_and_after_digikam_quits(digikam, cl
     wait_for(lambda: digikam.tags(photos) == only(WEDDING, WEDDING_DAY))
     assert to_fix() == ""
 
-    with digikam.cursor() as cursor:
-        cursor.execute("UPDATE Tags SET name = 'Skiing' WHERE name = 'Wedding'")
+    digikam.sql("UPDATE Tags SET name = 'Skiing' WHERE name = 'Wedding'")
     wait_for(lambda: digikam.tags(photos) == only(SKIING, SKIING_DAY))
     assert answers(client) == ["skiing"]
 
@@ -440,7 +420,6 @@ def test_the_daemon_syncs_with_consent_alone_and_after_digikam_quits(digikam, cl
     wait_for(lambda: "schema version 99" in str(client.status().notices))
     run("plugin", "uninstall", "digikam")
     wait_for(lambda: not client.status().notices)
-    wait_until_idle(client)
 
 
 @pytest.mark.parametrize(

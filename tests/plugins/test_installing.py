@@ -79,7 +79,7 @@ def test_flatpaks_are_found_and_told_what_they_need(user):
     assert override in plugin("install", "darktable")
     assert override in failing()[0]
     assert '"flatpak-spawn", "--host"' in next(user.glob(".var/**/command.lua")).read_text()
-    assert "Reread Metadata" in plugin("install", "digikam")
+    assert "eventrec sync digikam" in plugin("install", "digikam")
 
     overrides = user / ".local" / "share" / "flatpak" / "overrides"
     overrides.mkdir(parents=True)
@@ -96,14 +96,14 @@ def test_an_absent_host_is_named_and_not_checked(user):
 
 
 @pytest.mark.parametrize("line", [b"", READING + b"=false\n"])
-def test_sidecar_reading_is_offered_backed_up_and_restored(user, line):
+def test_sidecar_reading_is_asked_for_backed_up_and_restored(user, line):
     settings = user / ".config" / "digikamrc"
     original = b"[Database Settings]\nPassword=caf\xe9\n\n[Metadata Settings]\nA=1\n" + line + b"\n[Other]\nB=2\n"
     settings.write_bytes(original)
     settings.chmod(0o600)
     before = files(user)
 
-    assert "--read-sidecars" in plugin("install", "digikam")
+    plugin("install", "digikam")
     assert settings.read_bytes() == original
     for _ in range(2):
         plugin("install", "digikam", "--read-sidecars")
@@ -111,7 +111,6 @@ def test_sidecar_reading_is_offered_backed_up_and_restored(user, line):
     backup = settings.with_name("digikamrc.before-eventrec")
     assert backup.read_bytes() == original
     assert {path.stat().st_mode & 0o777 for path in (settings, backup)} == {0o600}
-    assert failing() == []
 
     plugin("uninstall", "digikam")
     assert files(user) == before

@@ -1,6 +1,7 @@
 """The process that the daemon starts for a sync: ``python -m eventrec.hosts.digikam.background SETTINGS DATA``.
 
-It prints one JSON object: the `problems`, the digiKams that are `running`, and the `files` that digiKam changes.
+It prints one JSON object: the `problems`, the digiKams that are `running`, and the `times` of digiKam's files.
+Those are from before the sync, so that a change during it is not missed.
 """
 
 import json
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from eventrec.client.api import Client
 from eventrec.errors import EventrecError
+from eventrec.files import modification_times
 from eventrec.home import Home
 from eventrec.hosts.digikam.address import SqliteFile, address_in
 from eventrec.hosts.digikam.consent import agreed
@@ -18,19 +20,19 @@ from eventrec.hosts.digikam.sync import sync
 
 
 def main(home: Home) -> None:
-    problems, running, files = [], [], []
+    problems, running, times = [], [], {}
     with Client(home) as client:
         for settings in map(Settings, agreed(home)):
-            files.append(str(settings.path))
+            times |= modification_times([str(settings.path)])
             try:
                 if isinstance(address := address_in(settings), SqliteFile):
-                    files += [str(address), f"{address}-wal"]
+                    times |= modification_times([str(address), f"{address}-wal"])
                 problems += sync(client, settings).problems
             except DigikamRunning as error:
                 running.append(error.pid)
             except EventrecError as error:
                 problems.append(str(error))
-    print(json.dumps({"problems": problems, "running": running, "files": files}))
+    print(json.dumps({"problems": problems, "running": running, "times": times}))
 
 
 if __name__ == "__main__":

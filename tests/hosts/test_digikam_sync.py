@@ -1,0 +1,100 @@
+"""`eventrec sync digikam` between runs of the real digiKam, with its default settings."""
+
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from tests.hosts.plugged import AWKWARD, FIRST_ALBUM, PluggedDigiKam, album, answers
+from tests.plugins.digikam_library import MariaDB, Tables, kill_sync_at
+
+pytestmark = [pytest.mark.hosts, pytest.mark.digikam, pytest.mark.usefixtures("fake_network")]
+
+SKIING = "Auto Events|Skiing"
+
+
+@contextmanager
+def visit(digikam):
+    with digikam.running() as process:
+        digikam.wait_for(lambda: digikam.trigger("selectAll"), "the main window")
+        yield
+        quit_without_complaint(digikam, process)
+
+
+def quit_without_complaint(digikam, process):
+    digikam.trigger("app_exit")
+    assert process.wait(60) == 0
+    assert "Failure executing query" not in digikam.log.read_text(errors="replace")
+
+
+def with_its_day(kind):
+    return {frozenset((f"Auto Events|{kind}", f"Auto Events|2022|2022-06-20 {kind}"))}
+
+
+def without_counters(dump):
+    return dump | {"Settings": {row for row in dump["Settings"] if not row[0].startswith(("Scanned", "RecentlyA"))}}
+
+
+def test_digikam_gets_every_change_by_sync_and_its_edits_come_back(client):
+    with PluggedDigiKam() as digikam:
+        photos, tables = album(digikam, AWKWARD, seed=1), Tables(digikam.database)
+        with digikam.open(photos[-1]) as process:
+            with pytest.raises(AssertionError, match="digiKam is running"):
+                digikam.eventrec("sync", "digikam")
+            quit_without_complaint(digikam, process)
+        before = tables.dump()
+
+        client.label(photos[0].parent, "hiking")
+        kill_sync_at("prepare", digikam.env)
+        assert (tables.dump(), tables.sql("PRAGMA integrity_check")) == (before, [("ok",)])
+        digikam.eventrec("sync", "digikam")
+        assert digikam.tags(photos) == with_its_day("Hiking")
+        client.label(photos[0], "wedding")
+        digikam.eventrec("events", "rename", "wedding", "Marriage")
+        digikam.eventrec("sync", "digikam")
+        assert digikam.tags(photos) == with_its_day("Marriage")
+
+        # A tag with a keyboard shortcut has an action, which takes it off the selection or puts it on.
+        old, new = tables.create_tag("Auto Events|Marriage"), tables.create_tag(SKIING)
+        tables.insert("TagProperties", [(old, "tagKeyboardShortcut", "F7"), (new, "tagKeyboardShortcut", "F8")])
+        with visit(digikam):
+            for tag, count in ((old, 0), (new, len(photos))):
+                digikam.repeat(
+                    ["selectAll", f"tagshortcut-{tag}"],
+                    lambda tag=tag, count=count: len(tables.sql("SELECT 1 FROM ImageTags WHERE tagid=?", tag)) == count,
+                )
+        tables.sql("DELETE FROM TagProperties WHERE tagid IN (?, ?)", old, new)
+        digikam.eventrec("sync", "digikam")
+        assert (answers(client), digikam.tags(photos)) == (["hiking", "wedding", "skiing"], with_its_day("Skiing"))
+
+        client.undo([digikam.pictures])
+        digikam.eventrec("sync", "digikam")
+        assert without_counters(tables.dump()) == without_counters(before)
+        with visit(digikam):
+            assert digikam.tags(photos) == {frozenset()}
+
+
+def test_digikam_on_mariadb_is_synced_by_the_daemon_once_it_quits(client):
+    with tempfile.TemporaryDirectory() as folder, MariaDB(Path(folder)).running() as server:
+        database = server.new_database()
+        names = dict.fromkeys((f"Database Name {each}" for each in ("Thumbnails", "Face", "Similarity")), "digikam")
+        with PluggedDigiKam({"Database Settings": database | names}) as digikam:
+            photos, tables = album(digikam, AWKWARD, seed=1), Tables(None, server)
+            digikam.database.write_text("not used, and so not to be created")
+            with visit(digikam):
+                pass
+            tables.sql("DELETE FROM AlbumRoots")
+            root = (FIRST_ALBUM, 0, 1, f"volumeid:?path={digikam.pictures}", "/")
+            tables.insert("AlbumRoots (id, status, type, identifier, specificPath)", [root])
+            assert "Database Encrypted Password" in (digikam.home / "config" / "digikamrc").read_text()
+
+            with visit(digikam):
+                digikam.wait_for(lambda: len(tables.sql("SELECT 1 FROM Images")) == len(photos), "the scan")
+                digikam.eventrec("plugin", "install", "digikam", "--sync")
+                client.label(photos[0].parent, "wedding")
+                assert tables.tags(photos) == {frozenset()}
+            records = client.home.data / "digikam"  # the test's own look at the database would hold the sync up
+            digikam.wait_for(lambda: any(records.glob("*.sql")), "the sync")
+            digikam.eventrec("sync", "digikam")
+            assert tables.tags(photos) == with_its_day("Wedding")
