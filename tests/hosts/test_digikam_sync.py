@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.driving import run
 from tests.hosts.plugged import AWKWARD, FIRST_ALBUM, PluggedDigiKam, album, answers
 from tests.plugins.digikam_library import MariaDB, Tables, kill_sync_at
 
@@ -32,6 +33,10 @@ def with_its_day(kind):
     return {frozenset((f"Auto Events|{kind}", f"Auto Events|2022|2022-06-20 {kind}"))}
 
 
+def has_schema(tables):
+    return tables.sql("SHOW TABLES LIKE 'Settings'") and tables.sql("SELECT 1 FROM Settings WHERE keyword='DBVersion'")
+
+
 def without_counters(dump):
     return dump | {"Settings": {row for row in dump["Settings"] if not row[0].startswith(("Scanned", "RecentlyA"))}}
 
@@ -40,8 +45,7 @@ def test_digikam_gets_every_change_by_sync_and_its_edits_come_back(client):
     with PluggedDigiKam() as digikam:
         photos, tables = album(digikam, AWKWARD, seed=1), Tables(digikam.database)
         with digikam.open(photos[-1]) as process:
-            with pytest.raises(AssertionError, match="digiKam is running"):
-                digikam.eventrec("sync", "digikam")
+            assert "digiKam is running" in run("sync", "digikam", status=1, env=digikam.env).stderr
             quit_without_complaint(digikam, process)
         before = tables.dump()
 
@@ -82,18 +86,18 @@ def test_digikam_on_mariadb_is_synced_by_the_daemon_once_it_quits(client):
         with PluggedDigiKam({"Database Settings": database | names}) as digikam:
             photos, tables = album(digikam, AWKWARD, seed=1), Tables(None, server)
             digikam.database.write_text("not used, and so not to be created")
-            with visit(digikam):
-                pass
-            tables.sql("DELETE FROM AlbumRoots")
-            root = (FIRST_ALBUM, 0, 1, f"volumeid:?path={digikam.pictures}", "/")
+            with digikam.running():
+                digikam.wait_for(lambda: has_schema(tables), "digiKam's schema")
+            root = (1, 0, 1, f"volumeid:?path={digikam.pictures}", "/")
             tables.insert("AlbumRoots (id, status, type, identifier, specificPath)", [root])
-            assert "Database Encrypted Password" in (digikam.home / "config" / "digikamrc").read_text()
+            tables.insert("Albums (id, albumRoot, relativePath)", [(FIRST_ALBUM, 1, f"/{AWKWARD}")])
 
             with visit(digikam):
                 digikam.wait_for(lambda: len(tables.sql("SELECT 1 FROM Images")) == len(photos), "the scan")
                 digikam.eventrec("plugin", "install", "digikam", "--sync")
                 client.label(photos[0].parent, "wedding")
                 assert tables.tags(photos) == {frozenset()}
+            assert "Database Encrypted Password" in (digikam.home / "config" / "digikamrc").read_text()
             records = client.home.data / "digikam"  # the test's own look at the database would hold the sync up
             digikam.wait_for(lambda: any(records.glob("*.sql")), "the sync")
             digikam.eventrec("sync", "digikam")
