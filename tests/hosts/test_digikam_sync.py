@@ -1,5 +1,6 @@
 """`eventrec sync digikam` between runs of the real digiKam, with its default settings."""
 
+import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,17 +16,26 @@ pytestmark = [pytest.mark.hosts, pytest.mark.digikam, pytest.mark.usefixtures("f
 SKIING = "Auto Events|Skiing"
 
 
+def escape_from_dialog(digikam):
+    """False if it is not there."""
+    search = ("xdotool", "search", "--onlyvisible", "--name", "Download required files")
+    window = subprocess.run(search, env=digikam.env, capture_output=True, text=True).stdout.split()[:1]
+    if window:
+        subprocess.run(["xdotool", "windowactivate", *window, "key", "Escape"], env=digikam.env, capture_output=True)
+    return bool(window)
+
+
 @contextmanager
-def visit(digikam):
-    with digikam.running() as process:
+def visit(digikam, first_photo=None):
+    """digiKam starts, and then quits without a complaint about its database."""
+    with digikam.open(first_photo) if first_photo else digikam.running() as process:
         digikam.wait_for(lambda: digikam.trigger("selectAll"), "the main window")
+        if digikam.version.startswith("7."):  # it offers its face models at each start
+            digikam.wait_for(lambda: escape_from_dialog(digikam), "the dialog")
+            digikam.wait_for(lambda: not escape_from_dialog(digikam), "the dialog to close")
         yield
-        quit_without_complaint(digikam, process)
-
-
-def quit_without_complaint(digikam, process):
-    digikam.trigger("app_exit")
-    assert process.wait(60) == 0
+        digikam.trigger("app_exit")
+        assert process.wait(60) == 0
     assert "Failure executing query" not in digikam.log.read_text(errors="replace")
 
 
@@ -38,15 +48,16 @@ def has_schema(tables):
 
 
 def without_counters(dump):
-    return dump | {"Settings": {row for row in dump["Settings"] if not row[0].startswith(("Scanned", "RecentlyA"))}}
+    """What digiKam itself notes at each start: its scans, and the time of each folder."""
+    settings = {row for row in dump["Settings"] if "Scan" not in row[0] and row[0] != "RecentlyAssignedTags"}
+    return dump | {"Settings": settings, "Albums": {row[:-1] for row in dump["Albums"]}}
 
 
 def test_digikam_gets_every_change_by_sync_and_its_edits_come_back(client):
-    with PluggedDigiKam() as digikam:
+    with PluggedDigiKam() as digikam, digikam.keyboard():
         photos, tables = album(digikam, AWKWARD, seed=1), Tables(digikam.database)
-        with digikam.open(photos[-1]) as process:
+        with visit(digikam, photos[-1]):
             assert "digiKam is running" in run("sync", "digikam", status=1, env=digikam.env).stderr
-            quit_without_complaint(digikam, process)
         before = tables.dump()
 
         client.label(photos[0].parent, "hiking")
@@ -83,7 +94,7 @@ def test_digikam_on_mariadb_is_synced_by_the_daemon_once_it_quits(client):
     with tempfile.TemporaryDirectory() as folder, MariaDB(Path(folder)).running() as server:
         database = server.new_database()
         names = dict.fromkeys((f"Database Name {each}" for each in ("Thumbnails", "Face", "Similarity")), "digikam")
-        with PluggedDigiKam({"Database Settings": database | names}) as digikam:
+        with PluggedDigiKam({"Database Settings": database | names}) as digikam, digikam.keyboard():
             photos, tables = album(digikam, AWKWARD, seed=1), Tables(None, server)
             digikam.database.write_text("not used, and so not to be created")
             with digikam.running():
