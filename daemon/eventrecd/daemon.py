@@ -277,12 +277,14 @@ class Daemon:
         if self.is_paused:
             return
         try:
-            state = self.index.albums.revision(), self.intent.order
+            self.digikam_sync.check(
+                lambda: (self.index.albums.revision(), self.intent.order),
+                is_working=self.has_work,
+                retry_seconds=self.settings.poll_seconds,
+            )
         except Exception as error:
             if not self.recover_from(error):
                 raise
-            return
-        self.digikam_sync.check(state, is_working=self.has_work, retry_seconds=self.settings.poll_seconds)
         if self.digikam_sync.is_due:
             self.note_use()
 

@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from eventrec.files import modification_times
@@ -32,15 +33,16 @@ class DigikamSync:
         """A sync is running, or waits for digiKam to quit."""
         return bool(self._process or self._digikams)
 
-    def check(self, state: object, *, is_working: bool, retry_seconds: float) -> None:
-        """`state` changes whenever the daemon's tags may have."""
+    def check(self, state_of_tags: Callable[[], object], *, is_working: bool, retry_seconds: float) -> None:
+        """While the daemon works, its tags change all the time, so most of those changes wait."""
         if not (consents := agreed(self._home)):
             self._synced, self._digikams, self.problems = None, [], []
         elif not self._task or self._task.done():
             waited = time.monotonic() - self._ended
-            if not is_working or waited > SECONDS_BETWEEN_SYNCS_DURING_WORK:
-                retry = bool(self.problems) and waited > retry_seconds
-                self._task = asyncio.create_task(self._sync_if_changed((state, consents), retry=retry))
+            may_wait = self._synced and is_working and waited < SECONDS_BETWEEN_SYNCS_DURING_WORK
+            state = self._synced if may_wait else (state_of_tags(), consents)
+            retry = bool(self.problems) and waited > retry_seconds
+            self._task = asyncio.create_task(self._sync_if_changed(state, retry=retry))
 
     def stop(self) -> None:
         """The database takes back what is half done."""

@@ -86,7 +86,9 @@ def test_digikam_gets_every_change_by_sync_and_its_edits_come_back(client):
         client.undo([digikam.pictures])
         digikam.eventrec("sync", "digikam")
         assert without_counters(tables.dump()) == without_counters(before)
+        last_scan = tables.sql(scanned := "SELECT value FROM Settings WHERE keyword = 'Scanned'")
         with visit(digikam):
+            digikam.wait_for(lambda: tables.sql(scanned) != last_scan, "the scan")
             assert digikam.tags(photos) == {frozenset()}
 
 

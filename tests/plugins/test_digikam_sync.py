@@ -22,7 +22,7 @@ from eventrec.v1 import eventrec_pb2 as pb
 from tests.driving import run, run_json, wait_for, watch
 from tests.hosts.plugged import answers
 from tests.pictures import make_album, make_roll
-from tests.plugins.digikam_library import DigikamLibrary, MariaDB, kill_sync_at, program
+from tests.plugins.digikam_library import SCHEMA, DigikamLibrary, MariaDB, kill_sync_at, program
 
 WEDDING, SKIING, BEACH = "Auto Events|Wedding", "Auto Events|Skiing", "Auto Events|Beach"
 WEDDING_DAY, SKIING_DAY = "Auto Events|2022|2022-06-11 Wedding", "Auto Events|2022|2022-06-11 Skiing"
@@ -389,6 +389,8 @@ def test_the_internal_server_is_started_and_ends_even_after_a_kill(user, client)
         digikam.configure(
             {"Database Type": "QMYSQL", "Database Connectoptions": f"UNIX_SOCKET={server.socket}"} | internal
         )
+        as_root = "user=root\n" if os.geteuid() == 0 else ""
+        (server.folder / "mysql.conf").write_text(SCHEMA.with_name("mysql-global.conf").read_text() + as_root)
         client.tag([digikam.pictures])
         kill_sync_at("prepare")
         wait_for(lambda: not any(folder in str(each.info["cmdline"]) for each in psutil.process_iter(["cmdline"])))

@@ -20,8 +20,6 @@ class Connection(Protocol):
 
     def rows(self, sql: str, *values: object) -> Sequence[Any]: ...
 
-    def change_many(self, sql: str, rows: Sequence[Sequence[object]]) -> None: ...
-
     def insert(self, sql: str, *values: object) -> int | None:
         """The new row's id, or None if the table cannot hold these values."""
 

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import NamedTuple
 
@@ -130,8 +130,9 @@ class Database:
     def delete_tag(self, tag_id: int) -> None:
         self.connection.rows("DELETE FROM Tags WHERE id = ?", tag_id)
 
-    def attach(self, images_and_tags: Sequence[tuple[int, int]]) -> None:
-        self.connection.change_many("INSERT INTO ImageTags (imageid, tagid) VALUES (?, ?)", images_and_tags)
+    def attach(self, images_and_tags: Iterable[tuple[int, int]]) -> None:
+        rows = ",".join(f"({image:d},{tag:d})" for image, tag in images_and_tags)
+        self.connection.rows(f"INSERT INTO ImageTags (imageid, tagid) VALUES {rows}")
 
     def detach(self, tag_id: int, image_ids: Iterable[int]) -> None:
         among = ",".join(map(str, image_ids))

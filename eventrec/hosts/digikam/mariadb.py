@@ -56,9 +56,6 @@ class ServerConnection:
         self._cursor.execute(sql.replace("?", "%s"), values)
         return self._cursor.fetchall()
 
-    def change_many(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
-        self._cursor.executemany(sql.replace("?", "%s"), rows)
-
     def insert(self, sql: str, *values: object) -> int | None:
         """digiKam's tables hold no emoji, and take names for equal that differ only in case or accents."""
         try:

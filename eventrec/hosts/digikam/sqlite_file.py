@@ -33,10 +33,6 @@ class SqliteConnection:
         with self._explained():
             return self._db.execute(sql, values).fetchall()
 
-    def change_many(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
-        with self._explained():
-            self._db.executemany(sql, rows)
-
     def insert(self, sql: str, *values: object) -> int | None:
         with self._explained():
             return self._db.execute(sql, values).lastrowid

@@ -1,6 +1,7 @@
 """One sync: the user's edits go to the daemon, and then the daemon's tags go into digiKam's database."""
 
 import fcntl
+import gc
 import hashlib
 import os
 from collections.abc import Iterator
@@ -53,6 +54,7 @@ def sync(client: Client, settings: Settings, *, overwrite: bool = False) -> Repo
 def opened(client: Client, settings: Settings) -> Iterator["Session"]:
     """Waits for any other sync to end."""
     folder = client.home.data / "digikam"
+    gc.disable()  # the records of a large library hold no cycles, and walking them is slow
     try:
         folder.mkdir(exist_ok=True)
         with open(folder / "lock", "wb") as lock:
@@ -66,6 +68,8 @@ def opened(client: Client, settings: Settings) -> Iterator["Session"]:
                 yield Session(client, settings, database, records, ledger if has_plugin else None, folder)
     except OSError as error:
         raise EventrecError(f"Cannot sync digiKam: {error}. Check permissions and free space there.") from error
+    finally:
+        gc.enable()
 
 
 class Session:

@@ -7,7 +7,7 @@ from eventrec.batches import batched
 from eventrec.hosts.digikam.comparison import Holdings, Plan
 from eventrec.hosts.digikam.database import Database
 
-_ROWS_BETWEEN_CHECKS = 50_000
+_ROWS_PER_STATEMENT = 40_000
 
 
 class Writer:
@@ -39,7 +39,7 @@ class Writer:
             else:
                 self.refused.add(tag)
         rows = sorted((image, ids[tag]) for tag, images in self._plan.attach.items() if tag in ids for image in images)
-        for part in batched(rows, _ROWS_BETWEEN_CHECKS):
+        for part in batched(rows, _ROWS_PER_STATEMENT):
             check()
             database.attach(part)
 
