@@ -5,8 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from eventrec.arrays import Floats
 from eventrec.errors import EventrecError, InvalidInput
+from eventrec.recognition.blend.context import Context
 from eventrec.recognition.blend.resemblance import ResemblanceModel
+from eventrec.recognition.blend.telling import TellingScorer, concept_votes, load_weights
 from eventrec.recognition.catalogue import Catalogue
 from eventrec.recognition.evidence import LabelledAlbum
 from eventrec.recognition.features import TrainingExample, training_examples
@@ -14,7 +17,7 @@ from eventrec.recognition.graphical.concepts import Vocabulary, load_vocabulary
 from eventrec.recognition.graphical.model import GraphicalModel, Variant, fit_graphical
 from eventrec.recognition.methods import METHODS
 from eventrec.recognition.prompts import Prompts
-from eventrec.recognition.scorer import BLEND, GRAPHICAL, GRAPHICAL_ON_IMAGENET, PROMPTS, SELECTION, Scorer
+from eventrec.recognition.scorer import GRAPHICAL, GRAPHICAL_ON_IMAGENET, PROMPTS, SELECTION, MeanScorer, Scorer
 from eventrec.recognition.selection.rounds import Classifier, fit_selection
 from eventrec.recognition.selection.seeds import choose_seeds
 from eventrec.vision.space import ImageNetSpace, Space, TextSpace
@@ -31,6 +34,7 @@ class FittedModels:
     graphical: GraphicalModel
     """With the answers' counts. Every method's explanations come from it."""
     scorer: Scorer
+    context: Context | None = None
     resemblance: ResemblanceModel | None = None
 
 
@@ -50,12 +54,12 @@ def fit_models(catalogue: Catalogue, space: Space, method: str, training_set: Se
                 f"The method 'prompts' needs a backbone that understands text, and {space.backbone} does not. "
                 "Use --method blend, or the backbone siglip2."
             )
-        scorer = Scorer(catalogue, PROMPTS, described, graphical, Prompts(catalogue, space))
+        scorer: Scorer = MeanScorer(catalogue, PROMPTS, described, graphical, Prompts(catalogue, space))
         return FittedModels(vocabulary, graphical, scorer)
 
     if method == "graphical":
         known = [is_described or column in taught for column, is_described in enumerate(described)]
-        return FittedModels(vocabulary, graphical, Scorer(catalogue, graphical_parameters, known, graphical))
+        return FittedModels(vocabulary, graphical, MeanScorer(catalogue, graphical_parameters, known, graphical))
 
     if method == "selection":
         classifier = _classifier(examples, graphical)
@@ -65,20 +69,27 @@ def fit_models(catalogue: Catalogue, space: Space, method: str, training_set: Se
                 "Give some with `eventrec label PATH EVENT`, or use --method blend."
             )
         known = [column in taught for column in range(len(described) - 1)] + [True]
-        return FittedModels(vocabulary, graphical, Scorer(catalogue, SELECTION, known, graphical, None, classifier))
+        return FittedModels(vocabulary, graphical, MeanScorer(catalogue, SELECTION, known, graphical, None, classifier))
 
     # The blend keeps the catalogue's models untaught, so that answers cannot harm albums unlike them.
-    untaught = _graphical(vocabulary, []) if examples else graphical
     if isinstance(space, TextSpace):
-        scorer = Scorer(catalogue, BLEND, described, untaught, Prompts(catalogue, space))
+        scorer = TellingScorer(
+            catalogue, load_weights(), Prompts(catalogue, space), concept_votes(vocabulary, Variant())
+        )
     else:
-        scorer = Scorer(catalogue, graphical_parameters, described, untaught)
+        scorer = MeanScorer(catalogue, graphical_parameters, described, _graphical(vocabulary, []))
+    context = Context(catalogue, space, training_set)
     if not examples:
-        return FittedModels(vocabulary, graphical, scorer)
-    albums = [example.features for example in examples]
-    verdicts = np.stack([scorer.probabilities(a.mean(scorer.support(a)), a.distinct) for a in albums])
+        return FittedModels(vocabulary, graphical, scorer, context)
+    verdicts = np.stack([_untaught_verdict(example, scorer, context) for example in examples])
     classifier = _classifier(examples, graphical) if isinstance(space, _BLEND_SELECTS_IN) else None
-    return FittedModels(vocabulary, graphical, scorer, ResemblanceModel(examples, verdicts, graphical, classifier))
+    resemblance = ResemblanceModel(catalogue, examples, verdicts, graphical, classifier)
+    return FittedModels(vocabulary, graphical, scorer, context, resemblance)
+
+
+def _untaught_verdict(example: TrainingExample, scorer: Scorer, context: Context) -> Floats:
+    features, bonus = example.features, context.bonus(context.hints(example.evidence))
+    return scorer.probabilities(features.mean(scorer.support(features)), features.distinct, bonus)
 
 
 def _graphical(vocabulary: Vocabulary, examples: Sequence[TrainingExample]) -> GraphicalModel:

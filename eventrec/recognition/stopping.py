@@ -8,21 +8,21 @@ from eventrec.arrays import Floats, normalise
 
 ENOUGH_PHOTOS = 40
 """An album that is still unsure here is a close call, which more photos would not settle."""
+PHOTOS_IF_BLANK = 18
+"""The least sample of an untagged album of portraits. Of three cakes among 27 photos, it nearly always has one."""
 AGREEMENT = 0.95
 _DRAWS = 96
 _UNSEEN_WEIGHT = 0.5
 """The weight, in photos, of a kind of photo that has not turned up yet."""
 
 
-def possible_means(support: Floats, weights: Floats, photos: int, runner_up: int) -> Floats:
+def possible_means(support: Floats, weights: Floats, photos: int, imagined: Floats) -> Floats:
     """(draws, columns): what the mean of (analysed, columns) support may be once all the photos are analysed.
 
-    The unseen photos are drawn from the seen ones, and from one imagined photo that speaks clearly for the runner-up.
+    The unseen photos are drawn from the seen ones, and from one ``imagined`` photo that clearly shows the runner-up.
     Without it, six photos of a dinner would rule out a Christmas tree in the seventh.
     """
     analysed = len(support)
-    imagined = np.full(support.shape[1], np.median(support), dtype=np.float32)
-    imagined[runner_up] = support.max()
     draws = _draws()[:, : analysed + 1].copy()
     draws[:, 1:] *= weights
     unseen = normalise(draws) @ np.vstack([imagined, support])

@@ -56,6 +56,7 @@ class Album(_message.Message):
     PLACE_FIELD_NUMBER: _builtins.int
     TAGS_FIELD_NUMBER: _builtins.int
     MIXED_FIELD_NUMBER: _builtins.int
+    UNSURE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Stays the same when photos are added or moved."""
     photos: _builtins.int
@@ -88,6 +89,8 @@ class Album(_message.Message):
     """The trip that holds it; empty if there is none."""
     mixed: _builtins.bool
     """No one kind fits it, as with the rest of a tour. It gets a kind only from an answer."""
+    unsure: _builtins.bool
+    """It has no event, but its first candidate is likely enough to be named."""
     @_builtins.property
     def folder_uris(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The folders that hold its photos."""
@@ -132,10 +135,11 @@ class Album(_message.Message):
         place: Global___Place | None = ...,
         tags: _abc.Iterable[_builtins.str] | None = ...,
         mixed: _builtins.bool = ...,
+        unsure: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["cover", b"cover", "place", b"place"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysed", b"analysed", "candidates", b"candidates", "confidence", b"confidence", "cover", b"cover", "end", b"end", "erased", b"erased", "event", b"event", "folder_uris", b"folder_uris", "id", b"id", "mixed", b"mixed", "named", b"named", "photos", b"photos", "place", b"place", "revision", b"revision", "source", b"source", "start", b"start", "stray", b"stray", "tag", b"tag", "tags", b"tags", "title", b"title", "trip_id", b"trip_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysed", b"analysed", "candidates", b"candidates", "confidence", b"confidence", "cover", b"cover", "end", b"end", "erased", b"erased", "event", b"event", "folder_uris", b"folder_uris", "id", b"id", "mixed", b"mixed", "named", b"named", "photos", b"photos", "place", b"place", "revision", b"revision", "source", b"source", "start", b"start", "stray", b"stray", "tag", b"tag", "tags", b"tags", "title", b"title", "trip_id", b"trip_id", "unsure", b"unsure"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -337,6 +341,8 @@ class Photo(_message.Message):
     ANALYSED_FIELD_NUMBER: _builtins.int
     ERASED_FIELD_NUMBER: _builtins.int
     TAGS_FIELD_NUMBER: _builtins.int
+    VIDEO_FIELD_NUMBER: _builtins.int
+    PLACE_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """As in PhotoRef."""
     uri: _builtins.str
@@ -355,9 +361,15 @@ class Photo(_message.Message):
     """The network has seen it, so it is known to decode."""
     erased: _builtins.bool
     """Another program removed our tag from the sidecar, and it has not been put back."""
+    video: _builtins.bool
+    """It is a video."""
     @_builtins.property
     def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """All the tags that a photo manager should show: `tag`, and those of its name and its trip."""
+
+    @_builtins.property
+    def place(self) -> Global___Place:
+        """Only from GetPhoto with `with_place`: where it was taken. Unset without GPS."""
 
     def __init__(
         self,
@@ -372,10 +384,12 @@ class Photo(_message.Message):
         analysed: _builtins.bool = ...,
         erased: _builtins.bool = ...,
         tags: _abc.Iterable[_builtins.str] | None = ...,
+        video: _builtins.bool = ...,
+        place: Global___Place | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["place", b"place"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["album_id", b"album_id", "analysed", b"analysed", "erased", b"erased", "event", b"event", "id", b"id", "primary", b"primary", "tag", b"tag", "tags", b"tags", "taken", b"taken", "uri", b"uri"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["album_id", b"album_id", "analysed", b"analysed", "erased", b"erased", "event", b"event", "id", b"id", "place", b"place", "primary", b"primary", "tag", b"tag", "tags", b"tags", "taken", b"taken", "uri", b"uri", "video", b"video"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -788,6 +802,162 @@ class ListTripsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListTripsResponse: _TypeAlias = ListTripsResponse  # noqa: Y015
+
+@_typing.final
+class ListTimelineRequest(_message.Message):
+    """See ListTimeline. Without `event` and `group`, a trip stands for its albums."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAGE_FIELD_NUMBER: _builtins.int
+    EVENT_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    YEAR_FIELD_NUMBER: _builtins.int
+    event: _builtins.str
+    """Only the albums with this event's id, also those within trips."""
+    group: _builtins.str
+    """In place of `event`: only "trips", or only the albums that are "unsure", have "no-event" or are "everyday"."""
+    year: _builtins.int
+    """Only what took place in this year, if only in part."""
+    @_builtins.property
+    def page(self) -> Global___Page:
+        """Which part to return."""
+
+    def __init__(
+        self,
+        *,
+        page: Global___Page | None = ...,
+        event: _builtins.str = ...,
+        group: _builtins.str = ...,
+        year: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["page", b"page"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "group", b"group", "page", b"page", "year", b"year"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTimelineRequest: _TypeAlias = ListTimelineRequest  # noqa: Y015
+
+@_typing.final
+class TimelineEntry(_message.Message):
+    """One thing on the timeline."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ALBUM_FIELD_NUMBER: _builtins.int
+    TRIP_FIELD_NUMBER: _builtins.int
+    EVERYDAY_PHOTOS_FIELD_NUMBER: _builtins.int
+    YEAR_FIELD_NUMBER: _builtins.int
+    OCCASIONS_FIELD_NUMBER: _builtins.int
+    everyday_photos: _builtins.int
+    """The number of the year's everyday shots. It is the year's last entry."""
+    year: _builtins.int
+    """The year under which it is listed; 0 for undated ones."""
+    @_builtins.property
+    def album(self) -> Global___Album:
+        """An album."""
+
+    @_builtins.property
+    def trip(self) -> Global___Trip:
+        """A trip."""
+
+    @_builtins.property
+    def occasions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For a trip of several albums: the titles of those that have an event or a name, in time order."""
+
+    def __init__(
+        self,
+        *,
+        album: Global___Album | None = ...,
+        trip: Global___Trip | None = ...,
+        everyday_photos: _builtins.int = ...,
+        year: _builtins.int = ...,
+        occasions: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "everyday_photos", b"everyday_photos", "item", b"item", "trip", b"trip"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "everyday_photos", b"everyday_photos", "item", b"item", "occasions", b"occasions", "trip", b"trip", "year", b"year"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_item: _TypeAlias = _typing.Literal["album", "trip", "everyday_photos"]  # noqa: Y015
+    _WhichOneofArgType_item: _TypeAlias = _typing.Literal["item", b"item"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_item) -> _WhichOneofReturnType_item | None: ...
+
+Global___TimelineEntry: _TypeAlias = TimelineEntry  # noqa: Y015
+
+@_typing.final
+class TimelineCount(_message.Message):
+    """How many trips and albums a request would list with these filters. One across New Year counts in both years."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EVENT_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    YEAR_FIELD_NUMBER: _builtins.int
+    ENTRIES_FIELD_NUMBER: _builtins.int
+    event: _builtins.str
+    """As in ListTimelineRequest."""
+    group: _builtins.str
+    """As in ListTimelineRequest."""
+    year: _builtins.int
+    """As in ListTimelineRequest."""
+    entries: _builtins.int
+    """Number of trips and albums."""
+    def __init__(
+        self,
+        *,
+        event: _builtins.str = ...,
+        group: _builtins.str = ...,
+        year: _builtins.int = ...,
+        entries: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "event", b"event", "group", b"group", "year", b"year"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TimelineCount: _TypeAlias = TimelineCount  # noqa: Y015
+
+@_typing.final
+class ListTimelineResponse(_message.Message):
+    """See ListTimeline."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENTRIES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    BY_KIND_FIELD_NUMBER: _builtins.int
+    BY_YEAR_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___TimelineEntry]:
+        """This page's entries."""
+
+    @_builtins.property
+    def by_kind(self) -> _containers.RepeatedCompositeFieldContainer[Global___TimelineCount]:
+        """For each event and group, and for none, within the request's year."""
+
+    @_builtins.property
+    def by_year(self) -> _containers.RepeatedCompositeFieldContainer[Global___TimelineCount]:
+        """For all years and then for each, newest first, within the request's event or group."""
+
+    def __init__(
+        self,
+        *,
+        entries: _abc.Iterable[Global___TimelineEntry] | None = ...,
+        next_page_token: _builtins.str = ...,
+        by_kind: _abc.Iterable[Global___TimelineCount] | None = ...,
+        by_year: _abc.Iterable[Global___TimelineCount] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_kind", b"by_kind", "by_year", b"by_year", "entries", b"entries", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTimelineResponse: _TypeAlias = ListTimelineResponse  # noqa: Y015
 
 @_typing.final
 class ExportAlbumsRequest(_message.Message):
@@ -1237,19 +1407,23 @@ class GetPhotoRequest(_message.Message):
 
     ID_FIELD_NUMBER: _builtins.int
     URI_FIELD_NUMBER: _builtins.int
+    WITH_PLACE_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """As in PhotoRef."""
     uri: _builtins.str
     """Where the file is."""
+    with_place: _builtins.bool
+    """Also name its place, which may have to start the worker."""
     def __init__(
         self,
         *,
         id: _builtins.int = ...,
         uri: _builtins.str = ...,
+        with_place: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "key", b"key", "uri", b"uri"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "key", b"key", "uri", b"uri"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "key", b"key", "uri", b"uri", "with_place", b"with_place"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_key: _TypeAlias = _typing.Literal["id", "uri"]  # noqa: Y015
     _WhichOneofArgType_key: _TypeAlias = _typing.Literal["key", b"key"]  # noqa: Y015
@@ -1601,8 +1775,11 @@ class ListQuestionsResponse(_message.Message):
 
     QUESTIONS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    LEFT_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page."""
+    left: _builtins.int
+    """Number of albums that are worth a question now, also beyond the ranking's end. Answers usually settle several."""
     @_builtins.property
     def questions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Question]:
         """This page's questions."""
@@ -1612,10 +1789,11 @@ class ListQuestionsResponse(_message.Message):
         *,
         questions: _abc.Iterable[Global___Question] | None = ...,
         next_page_token: _builtins.str = ...,
+        left: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "questions", b"questions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["left", b"left", "next_page_token", b"next_page_token", "questions", b"questions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1639,6 +1817,7 @@ class AnswerAlbumRequest(_message.Message):
     IRRELEVANT_URIS_FIELD_NUMBER: _builtins.int
     WAIT_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    SEEN_FIELD_NUMBER: _builtins.int
     event: _builtins.str
     """Confirms or corrects: an event's id or name, or "none" for no event. A trip passes an event on to those of its
     albums that are no occasion of their own, and "none" says that it is no trip.
@@ -1673,6 +1852,10 @@ class AnswerAlbumRequest(_message.Message):
     def irrelevant_uris(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """With `event`: photos of the album to learn nothing from."""
 
+    @_builtins.property
+    def seen(self) -> Global___SeenAnswers:
+        """If set, the call is FAILED_PRECONDITION where it would replace an event or a title that is not among these."""
+
     def __init__(
         self,
         *,
@@ -1688,16 +1871,41 @@ class AnswerAlbumRequest(_message.Message):
         irrelevant_uris: _abc.Iterable[_builtins.str] | None = ...,
         wait: _builtins.bool = ...,
         request_id: _builtins.str = ...,
+        seen: Global___SeenAnswers | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "answer", b"answer", "event", b"event", "join", b"join", "skip", b"skip", "split_at_uri", b"split_at_uri", "split_trip_at_uri", b"split_trip_at_uri", "title", b"title", "trip", b"trip"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "answer", b"answer", "event", b"event", "join", b"join", "seen", b"seen", "skip", b"skip", "split_at_uri", b"split_at_uri", "split_trip_at_uri", b"split_trip_at_uri", "title", b"title", "trip", b"trip"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "answer", b"answer", "event", b"event", "irrelevant_uris", b"irrelevant_uris", "join", b"join", "request_id", b"request_id", "skip", b"skip", "split_at_uri", b"split_at_uri", "split_trip_at_uri", b"split_trip_at_uri", "title", b"title", "trip", b"trip", "typical_uris", b"typical_uris", "wait", b"wait"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "answer", b"answer", "event", b"event", "irrelevant_uris", b"irrelevant_uris", "join", b"join", "request_id", b"request_id", "seen", b"seen", "skip", b"skip", "split_at_uri", b"split_at_uri", "split_trip_at_uri", b"split_trip_at_uri", "title", b"title", "trip", b"trip", "typical_uris", b"typical_uris", "wait", b"wait"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_answer: _TypeAlias = _typing.Literal["event", "skip", "split_at_uri", "join", "title", "trip", "split_trip_at_uri"]  # noqa: Y015
     _WhichOneofArgType_answer: _TypeAlias = _typing.Literal["answer", b"answer"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_answer) -> _WhichOneofReturnType_answer | None: ...
 
 Global___AnswerAlbumRequest: _TypeAlias = AnswerAlbumRequest  # noqa: Y015
+
+@_typing.final
+class SeenAnswers(_message.Message):
+    """What the user was shown of an album before answering."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids from ListAnswers with `album`."""
+
+    def __init__(
+        self,
+        *,
+        ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SeenAnswers: _TypeAlias = SeenAnswers  # noqa: Y015
 
 @_typing.final
 class MovePhotosRequest(_message.Message):
@@ -1754,6 +1962,8 @@ class Answer(_message.Message):
     TITLE_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
     PHOTOS_FIELD_NUMBER: _builtins.int
+    TYPICAL_URIS_FIELD_NUMBER: _builtins.int
+    IRRELEVANT_URIS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """For RetractAnswer."""
     kind: _builtins.str
@@ -1780,7 +1990,15 @@ class Answer(_message.Message):
 
     @_builtins.property
     def problems(self) -> _containers.RepeatedCompositeFieldContainer[Global___Problem]:
-        """Only from AnswerAlbum and RetractAnswer with `wait`: the sidecars that could not be updated."""
+        """Only from ApplyAnswer, and from calls with `wait`: the sidecars that could not be updated."""
+
+    @_builtins.property
+    def typical_uris(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only from ListAnswers with `album`: as in AnswerAlbumRequest."""
+
+    @_builtins.property
+    def irrelevant_uris(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Likewise."""
 
     def __init__(
         self,
@@ -1796,10 +2014,12 @@ class Answer(_message.Message):
         title: _builtins.str = ...,
         start: _builtins.str = ...,
         photos: _builtins.int = ...,
+        typical_uris: _abc.Iterable[_builtins.str] | None = ...,
+        irrelevant_uris: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["album_id", b"album_id", "event", b"event", "folder_uris", b"folder_uris", "given", b"given", "id", b"id", "kind", b"kind", "name", b"name", "photos", b"photos", "problems", b"problems", "start", b"start", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["album_id", b"album_id", "event", b"event", "folder_uris", b"folder_uris", "given", b"given", "id", b"id", "irrelevant_uris", b"irrelevant_uris", "kind", b"kind", "name", b"name", "photos", b"photos", "problems", b"problems", "start", b"start", "title", b"title", "typical_uris", b"typical_uris"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1812,18 +2032,24 @@ class ListAnswersRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PAGE_FIELD_NUMBER: _builtins.int
+    ALBUM_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def page(self) -> Global___Page:
         """Which part to return."""
+
+    @_builtins.property
+    def album(self) -> Global___AlbumRef:
+        """Only those that hold for this album or trip now. A label then comes with its marked photos."""
 
     def __init__(
         self,
         *,
         page: Global___Page | None = ...,
+        album: Global___AlbumRef | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["page", b"page"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "page", b"page"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page", b"page"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["album", b"album", "page", b"page"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1886,6 +2112,28 @@ class RetractAnswerRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RetractAnswerRequest: _TypeAlias = RetractAnswerRequest  # noqa: Y015
+
+@_typing.final
+class ApplyAnswerRequest(_message.Message):
+    """See ApplyAnswer."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """The id that AnswerAlbum, MovePhotos or RetractAnswer returned."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ApplyAnswerRequest: _TypeAlias = ApplyAnswerRequest  # noqa: Y015
 
 @_typing.final
 class TransferRequest(_message.Message):
@@ -2044,6 +2292,28 @@ class ListEventsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListEventsResponse: _TypeAlias = ListEventsResponse  # noqa: Y015
+
+@_typing.final
+class GetEventRequest(_message.Message):
+    """See GetEvent."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """What the user typed."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetEventRequest: _TypeAlias = GetEventRequest  # noqa: Y015
 
 @_typing.final
 class AddEventRequest(_message.Message):

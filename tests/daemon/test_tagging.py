@@ -189,13 +189,23 @@ def test_odd_names_stay_names(library):
     assert tags_in(library) == []
 
 
-def test_a_live_photo_is_one_shot_and_its_clip_is_tagged_through_the_host(library, client):
+def test_a_live_photo_is_one_shot_and_an_unreadable_clip_is_tagged_through_the_host(library, client):
     photos = make_album(library / "a")
     photos[0].with_suffix(".mov").write_bytes(box(b"ftyp", b"qt  ") + box(b"moov") + box(b"mdat", bytes(99)))
     outcome = client.tag([library])
     assert ([album.photos for album in outcome.albums], outcome.problems) == ([6], [])
     assert [note[:21] for note in outcome.notes] == ["1 file got no sidecar"]
     assert (tags_in(library), client.photo(photos[0].with_suffix(".mov")).tag) == ([DOTS] * 6, DOTS)
+
+
+def test_a_sidecar_gives_way_when_a_new_photo_makes_it_look_like_a_duplicates(library, client):
+    first, second, *_ = make_album(album := library / "a")
+    first.rename(album / "a_001.jpg")
+    client.tag([library])
+    second.rename(album / "a.jpg")
+    client.tag([library])
+    assert [path.name for path in album.glob("a_001*.xmp")] == ["a_001.xmp"]
+    assert client.tag([library]).files_changed == 0
 
 
 def test_a_camera_roll_is_split_and_additions_touch_only_their_album(library, client):

@@ -55,9 +55,9 @@ end)
 """
 
 
-def album(host, name, seed, count=4):
+def album(host, name, seed, count=4, shows=None):
     folder = host.pictures / name
-    return [path.rename(folder / f"{name} {path.name}") for path in make_album(folder, count, seed)]
+    return [path.rename(folder / f"{name} {path.name}") for path in make_album(folder, count, seed, shows=shows)]
 
 
 def tags_as(kind, seed):
@@ -127,7 +127,9 @@ class Plugged:
 class PluggedDarktable(Plugged, Darktable):
     def __init__(self, **settings):
         quiet = {"ui/show_welcome_screen": "FALSE", "show_splash_screen": "FALSE"}
-        super().__init__(**quiet | settings)
+        rule = {"num_rules": 1, "item0": 0, "string0": "%"}  # darktable 5 would show only the photos without tags
+        every_roll = {f"plugins/lighttable/collect/{key}": value for key, value in rule.items()}
+        super().__init__(**quiet | every_roll | settings)
 
     def install(self):
         self.eventrec("plugin", "install", "darktable")
@@ -216,17 +218,18 @@ class PluggedDigiKam(Plugged, DigiKam):
         self.env["DK_PLUGIN_PATH"] = f"{Path(library).parent};{Path(system_folder).parent}"
 
     @contextmanager
-    def open(self, photo):
-        """Start in this photo's album. The action TOGGLE_WEDDING is a user's shortcut for that tag."""
+    def open(self, photo, with_shortcut=False):
+        """Start in this photo's album. The user's shortcut for the tag Wedding is the action TOGGLE_WEDDING."""
         self._create_collection()
         with closing(sqlite3.connect(self.database)) as db, db:
             place = f"/{photo.parent.relative_to(self.pictures)}"
             db.execute(
                 "INSERT INTO Albums(id, albumRoot, relativePath) SELECT ?, id, ? FROM AlbumRoots", (FIRST_ALBUM, place)
             )
-            tags = [(WEDDING_ID - 1, 0, ROOT), (WEDDING_ID, WEDDING_ID - 1, "Wedding")]
-            db.executemany("INSERT INTO Tags(id, pid, name) VALUES(?, ?, ?)", tags)
-            db.execute("INSERT INTO TagProperties VALUES(?, 'tagKeyboardShortcut', 'Alt+Shift+W')", [WEDDING_ID])
+            if with_shortcut:
+                tags = [(WEDDING_ID - 1, 0, ROOT), (WEDDING_ID, WEDDING_ID - 1, "Wedding")]
+                db.executemany("INSERT INTO Tags(id, pid, name) VALUES(?, ?, ?)", tags)
+                db.execute("INSERT INTO TagProperties VALUES(?, 'tagKeyboardShortcut', 'Ctrl+Alt+F7')", [WEDDING_ID])
         with self.running() as process:
             self.wait_for(lambda: self.shown(photo.name), "the scan")
             self.wait_for(lambda: self.trigger("selectAll"), "the main window")

@@ -10,6 +10,7 @@ from eventrec.arrays import unit
 from eventrec.recognition.catalogue import load_catalogue
 from eventrec.recognition.evidence import Evidence
 from eventrec.recognition.graphical.concepts import load_vocabulary
+from eventrec.recognition.prompts import PHRASING
 from eventrec.vision.space import ImageNetSpace, TextSpace
 
 DIMENSIONS = 1024
@@ -19,7 +20,7 @@ TRANSLATIONS = {"Svatba": "Wedding"}
 
 @cache
 def direction(text):
-    seed = zlib.crc32(TRANSLATIONS.get(text, text).encode())
+    seed = zlib.crc32(TRANSLATIONS.get(text, text).removeprefix(PHRASING).encode())
     return unit(np.random.default_rng(seed).standard_normal(DIMENSIONS))
 
 
@@ -42,6 +43,11 @@ def photos_of(event, count, seed=0):
     lead = VOCABULARY.expected[column] - np.delete(VOCABULARY.expected, column, axis=0).max(axis=0)
     concepts = [VOCABULARY.names[np.where(VOCABULARY.is_scene == kind, lead, -1).argmax()] for kind in (False, True)]
     return showing([CATALOGUE.classes[column].descriptions[0], *concepts], count, seed)
+
+
+def guests(count, seed=0):
+    """Portraits, which could be from any album."""
+    return showing([CATALOGUE.neutral[0], "a face", "an indoor portrait"], count, seed)
 
 
 def album(*parts, photos=None, day=None, hours=3, **context):

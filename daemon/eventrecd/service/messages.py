@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from functools import lru_cache
 
+from eventrec.naming.whereabouts import NamedPlace
 from eventrec.progress import Progress
 from eventrec.recognition.catalogue import Catalogue
 from eventrec.uris import readable, uri_of
@@ -14,7 +15,7 @@ from eventrecd.intent.names import album_tags, trip_tags
 from eventrecd.intent.snapshot import Intent
 from eventrecd.jobs import Explained
 from eventrecd.lookups import Problem
-from eventrecd.occasions import occasion_of, title_of, whereabouts_from
+from eventrecd.occasions import is_unsure, occasion_of, title_of, whereabouts_from
 from eventrecd.store.albums import AlbumRow, time_as_text
 from eventrecd.store.files import FileRow
 from eventrecd.store.stamps import from_lines
@@ -52,6 +53,7 @@ def _album(album: AlbumRow, trip: TripRow | None, intent: Intent) -> pb.Album:
         title=title_of(album, intent),
         named=bool(album.name),
         mixed=bool(album.mixed),
+        unsure=is_unsure(album),
         trip_id=album.trip_id or "",
         place=next(iter(_places(album)), None),
         tags=album_tags(album.event, occasion_of(album), occasion_of(trip) if trip else None, intent).values(),
@@ -75,8 +77,11 @@ def trip_message(daemon: Daemon, trip: TripRow) -> pb.Trip:
 
 
 def _places(row: AlbumRow | TripRow) -> list[pb.Place]:
-    places = whereabouts_from(row.whereabouts).places
-    return [pb.Place(name=place.name, region=place.region, country=place.country) for place in places]
+    return list(map(place_message, whereabouts_from(row.whereabouts).places))
+
+
+def place_message(place: NamedPlace) -> pb.Place:
+    return pb.Place(name=place.name, region=place.region, country=place.country)
 
 
 def _cover(album: AlbumRow) -> pb.PhotoRef | None:
@@ -109,6 +114,7 @@ def photo_message(daemon: Daemon, file: FileRow, album: AlbumRow | None) -> pb.P
         primary=bool(file.is_primary),
         analysed=daemon.index.embeddings.has(file.fingerprint),
         erased=bool(file.erased),
+        video=bool(file.video),
     )
 
 

@@ -65,9 +65,6 @@ class Trips:
         else:
             self._db.insert("trips", trip._asdict())
 
-    def place_album(self, album_id: str, trip_id: str | None) -> None:
-        self._db.update("albums", album_id, {"trip_id": trip_id})
-
     def keep_only(self, trip_ids: Iterable[str]) -> None:
         among = one_of("id", trip_ids)
         self._db.execute(f"DELETE FROM trips WHERE NOT {among.sql}", among.values)
