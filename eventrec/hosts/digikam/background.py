@@ -20,7 +20,7 @@ from eventrec.hosts.digikam.sync import sync
 
 
 def main(home: Home) -> None:
-    problems, running, times = [], [], {}
+    problems, running, times = [], [], dict[str, int]()
     with Client(home) as client:
         for settings in map(Settings, agreed(home)):
             times |= modification_times([str(settings.path)])

@@ -85,15 +85,15 @@ def as_found(photo: Photo, common: Tags, new_kind: str, *, reads_ours: bool) -> 
     held, wanted, last = photo.held, photo.wanted.tags, photo.last or Delivery()
     ours = NO_TAGS
     if photo.last or reads_ours or held == wanted:
-        ours = held & wanted - last.theirs | held & {new_kind}
+        ours = held & ((wanted - last.theirs) | {new_kind})
     has_changed = photo.last is None or wanted != last.tags
     if (reads_ours and has_changed) or (photo.last and photo.has_later_word):
-        ours |= held & common - last.theirs
-    theirs = (held - last.tags | held & last.theirs) - ours
+        ours |= (held & common) - last.theirs
+    theirs = held - (last.tags - last.theirs) - ours
     return Delivery(last.tags | ours, theirs, last.order)
 
 
 def tags_after(held: Tags, found: Delivery, wanted: Wanted) -> Tags:
     """A tag that was taken off stays off, until the user answers for the album again."""
     taken_off = NO_TAGS if wanted.order > found.order else found.tags - held
-    return wanted.tags - taken_off | found.theirs
+    return (wanted.tags - taken_off) | found.theirs

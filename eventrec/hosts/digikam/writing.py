@@ -47,7 +47,7 @@ class Writer:
 def _left_empty(holdings: Holdings, plan: Plan, ours: set[str]) -> list[str]:
     """Children before their parents. A tag that the user has added anything to stays."""
     empty: dict[int, str] = {}
-    for path in sorted(ours & holdings.tags.keys() - _with_ancestors(plan.attach), reverse=True):
+    for path in sorted((ours & holdings.tags.keys()) - _with_ancestors(plan.attach), reverse=True):
         tag, photos = holdings.tags[path], holdings.images_with.get(path, set())
         if photos.issubset(plan.detach.get(path, ())) and tag.children <= empty.keys() and not tag.is_customised:
             empty[tag.id] = path
