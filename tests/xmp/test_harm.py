@@ -1,7 +1,7 @@
 """Where name.ext.xmp would do harm, name.xmp stands in, or nothing is written."""
 
 import pytest
-from eventrec.hosts.digikam_settings import Settings
+from eventrec.hosts.digikam.settings import Settings
 
 from eventrec.xmp import harm
 from eventrec.xmp.naming import NAMINGS
