@@ -85,7 +85,8 @@ def test_digikam_gets_every_change_by_sync_and_its_edits_come_back(client):
 
         client.undo([digikam.pictures])
         digikam.eventrec("sync", "digikam")
-        assert without_counters(tables.dump()) == without_counters(before)
+        before, after = without_counters(before), without_counters(tables.dump())
+        assert {table: rows ^ before[table] for table, rows in after.items() if rows != before[table]} == {}
         last_scan = tables.sql(scanned := "SELECT value FROM Settings WHERE keyword = 'Scanned'")
         with visit(digikam):
             digikam.wait_for(lambda: tables.sql(scanned) != last_scan, "the scan")
