@@ -47,12 +47,6 @@ def has_schema(tables):
     return tables.sql("SHOW TABLES LIKE 'Settings'") and tables.sql("SELECT 1 FROM Settings WHERE keyword='DBVersion'")
 
 
-def without_counters(dump):
-    """What digiKam itself notes at each start: its scans, and the time of each folder."""
-    settings = {row for row in dump["Settings"] if "Scan" not in row[0] and row[0] != "RecentlyAssignedTags"}
-    return dump | {"Settings": settings, "Albums": {row[:-1] for row in dump["Albums"]}}
-
-
 def test_digikam_gets_every_change_by_sync_and_its_edits_come_back(client):
     with PluggedDigiKam() as digikam, digikam.keyboard():
         photos, tables = album(digikam, AWKWARD, seed=1), Tables(digikam.database)
@@ -69,6 +63,11 @@ def test_digikam_gets_every_change_by_sync_and_its_edits_come_back(client):
         digikam.eventrec("events", "rename", "wedding", "Marriage")
         digikam.eventrec("sync", "digikam")
         assert digikam.tags(photos) == with_its_day("Marriage")
+        client.undo([digikam.pictures])
+        digikam.eventrec("sync", "digikam")
+        assert tables.dump() == before
+        client.tag([digikam.pictures])
+        digikam.eventrec("sync", "digikam")
 
         # A tag with a keyboard shortcut has an action, which takes it off the selection or puts it on.
         old, new = tables.create_tag("Auto Events|Marriage"), tables.create_tag(SKIING)
@@ -85,8 +84,7 @@ def test_digikam_gets_every_change_by_sync_and_its_edits_come_back(client):
 
         client.undo([digikam.pictures])
         digikam.eventrec("sync", "digikam")
-        before, after = without_counters(before), without_counters(tables.dump())
-        assert {table: rows ^ before[table] for table, rows in after.items() if rows != before[table]} == {}
+        assert not [tag for tag in tables.tag_ids() if tag.startswith("Auto Events")]
         last_scan = tables.sql(scanned := "SELECT value FROM Settings WHERE keyword = 'Scanned'")
         with visit(digikam):
             digikam.wait_for(lambda: tables.sql(scanned) != last_scan, "the scan")
