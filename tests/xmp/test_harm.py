@@ -1,8 +1,8 @@
 """Where name.ext.xmp would do harm, name.xmp stands in, or nothing is written."""
 
 import pytest
-from eventrec.hosts.digikam.settings import Settings
 
+from eventrec.hosts.digikam.settings import Settings
 from eventrec.xmp import harm
 from eventrec.xmp.naming import NAMINGS
 from tests.photos.pictures import mp4

@@ -45,5 +45,11 @@ def _uses_another_database(process: psutil.Process, words: list[str], ours: Sett
         folder = Path(variables.get("XDG_CONFIG_HOME") or Path(variables["HOME"], ".config"))
         root = Path(f"/proc/{process.pid}/root" if psutil.LINUX else "/")  # it may be in a container
         theirs = Settings(Path(f"{root}/{folder}/digikamrc"), Path(variables["HOME"]))
-        return not theirs.path.samefile(ours.path) and str(address_in(theirs)) != str(address_in(ours))
+        return not theirs.path.samefile(ours.path) and not _has_database(ours, str(address_in(theirs)))
+    return False
+
+
+def _has_database(settings: Settings, name: str) -> bool:
+    with suppress(EventrecError):  # it names none
+        return str(address_in(settings)) == name
     return False
