@@ -7,7 +7,7 @@ import typer
 
 from eventrec.cli.common import PARTLY_DONE, complain, connect
 from eventrec.cli.progress_bar import progress_bar
-from eventrec.cli.text import problem_line
+from eventrec.cli.text import is_everyday, problem_line
 from eventrec.errors import NotFound
 
 
@@ -30,7 +30,8 @@ def review(
             complain(problem_line(problem))
         if paths and not chosen.albums:
             raise NotFound("There are no photos to review there. Name a folder that holds some.")
-        album_ids = [album.id for album in chosen.albums]
+        occasions = [album for album in chosen.albums if not is_everyday(album)]
+        album_ids = [album.id for album in occasions or chosen.albums]
         troubles = run_review(client, album_ids, port=port, open_browser=not no_browser, announce=_announce)
     for line in dict.fromkeys(each if isinstance(each, str) else problem_line(each) for each in troubles):
         complain(line)

@@ -61,5 +61,5 @@ def undo(paths: Paths, as_json: AsJson = False) -> None:
     if as_json:
         print_json({"changed": outcome.files_changed, "problems": list(map(documents.problem, outcome.problems))})
     else:
-        print(f"Removed our tag from {count(outcome.files_changed, 'file')}.")
+        print(f"Removed our tags from {count(outcome.files_changed, 'file')}.")
     finish(outcome.problems)

@@ -111,7 +111,7 @@ def test_a_roll_gets_its_tags_and_undo_gives_back_the_same_database(digikam, cli
         "TagsTree",
         "ImageTags",
     }
-    assert "Nothing to change" in run("sync", "digikam").stdout
+    assert "up to date already" in run("sync", "digikam").stdout
 
     client.undo([digikam.pictures])
     digikam.sync()

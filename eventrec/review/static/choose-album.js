@@ -16,7 +16,7 @@ const option = (album) => ({
   value: album,
 });
 
-/** The albums within a month of this one, nearest first, and then those in the folders beside it. */
+/** The albums within a month of this one, nearest first, and then those in the folders beside it. Strays come last. */
 async function neighboursOf(album) {
   const day = (time, shift) => new Date(+moment(time) + shift).toISOString().slice(0, 10);
   const filters = (album.folderUris ?? []).slice(0, 1).map((uri) => ({ uri: uri.replace(/\/[^/]*$/, "/") }));
@@ -26,7 +26,7 @@ async function neighboursOf(album) {
     album.start && other.start
       ? Math.max(moment(other.start) - moment(album.end), moment(album.start) - moment(other.end))
       : Number.MAX_SAFE_INTEGER;
-  return pages.flatMap((page) => page.albums).sort((a, b) => gap(a) - gap(b));
+  return pages.flatMap((page) => page.albums).sort((a, b) => a.stray - b.stray || gap(a) - gap(b));
 }
 
 /** Offers its neighbours, and whatever the search knows by the typed words. Those with `unwanted` ids are left out. */

@@ -77,8 +77,8 @@ export async function searchView({ q = "", size = PAGE }) {
 const reach = ({ embedded, total }) =>
   Number(embedded) < Number(total)
     ? [
-        `Searched all albums, and what ${Number(embedded).toLocaleString()} of ${count(total, "photo")} show. `,
-        "The rest follow in watched folders, or after ",
+        `Only ${Number(embedded).toLocaleString()} of ${count(total, "photo")} can be found by what they show. `,
+        "For the rest, watch their folder or run ",
         el("code", {}, "eventrec tag --complete"),
       ]
     : `Searched all ${count(total, "photo")}. The best matches come first.`;
