@@ -401,7 +401,7 @@ def test_the_internal_server_is_started_and_ends_even_after_a_kill(user, client)
 
 def test_the_daemon_syncs_with_consent_alone_and_after_digikam_quits(digikam, client, photos):
     def to_fix():
-        return " ".join(fix for ok, subject, fix in host_checks() if not ok and "digiKam" in subject)
+        return " ".join(fix for ok, subject, fix in host_checks() if not ok and "reach digiKam" in subject)
 
     assert "--sync" in run("plugin", "install", "digikam", stdin=subprocess.DEVNULL).stdout
     watch(client, digikam.pictures)

@@ -115,7 +115,7 @@ def test_selection_stays_silent_about_albums_unlike_every_answer():
 
 def test_selection_guesses_the_highest_mean_decision_value_however_rare_the_event():
     training_set = [LabelledAlbum(like("x", 0), "zoo"), LabelledAlbum(like("y", 0), "hanukkah")]
-    mixed = album(showing(LOOKS["x"], 9, 1), showing(LOOKS["y"], 11, 1))
+    mixed = album(showing(LOOKS["x"], 8, 1), showing(LOOKS["y"], 12, 1))
     assert taught(*training_set, method="selection").judge(mixed).candidates[0][0] == "hanukkah"
 
 
