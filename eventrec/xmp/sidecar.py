@@ -205,6 +205,7 @@ class _Attempt:
         self.changed = True
 
 
+@lru_cache(maxsize=1)  # the new sidecars of an album are mostly one packet
 def _checked(packet: Packet, stamp: Stamp | None) -> bytes:
     """The last look before writing, at a packet that has been parsed again since it was edited."""
     record = read_record(packet)

@@ -1,6 +1,7 @@
 """Answers grouping's questions about what photos show."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -26,7 +27,7 @@ class ShotContent:
 
     def texts(self, texts: Sequence[str]) -> Floats | None:
         space = self._models.network.space
-        return space.embed_texts(texts) if isinstance(space, TextSpace) else None
+        return _embedded(space, tuple(texts)) if isinstance(space, TextSpace) else None
 
     def events(self, sets: Sequence[Sequence[int]]) -> list[tuple[str | None, float]]:
         self._raw([shot for shots in sets for shot in shots])
@@ -44,3 +45,8 @@ class ShotContent:
             return np.zeros((len(files), 1), np.float32)
         blank = bytes(len(next(iter(self._vectors.values()))))
         return from_blobs([self._vectors.get(file.fingerprint, blank) for file in files])
+
+
+@lru_cache(maxsize=1)  # every folder asks for the same texts
+def _embedded(space: TextSpace, texts: tuple[str, ...]) -> Floats:
+    return space.embed_texts(texts)
