@@ -58,7 +58,9 @@ def _lines(report: "Report") -> Iterator[str]:
         yield f"Took your tags in digiKam as the answer for {count(report.answers, 'album')}."
     if report.moved:
         yield f"Moved {count(report.moved, 'photo')} out of an album whose tag you took off in digiKam."
-    changed = f"Changed the tags of {count(report.changed, 'photo')}" if report.changed else "The tags are up to date already"
+    changed = (
+        f"Changed the tags of {count(report.changed, 'photo')}" if report.changed else "The tags are up to date already"
+    )
     yield f"{changed} in {report.database}."
     if report.kept_off:
         yield f"Tags that you took off {count(report.kept_off, 'photo')} stay off. --overwrite puts them back."

@@ -4,7 +4,7 @@ import fnmatch
 import os
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from eventrec.photos.kinds import is_sidecar, kind_of
@@ -66,8 +66,9 @@ class Listing(NamedTuple):
     error: str | None = None
 
 
-def list_folder(folder: str, exclusions: Exclusions) -> Listing:
-    return _scan(folder, exclusions)[0]
+def list_folder(folder: str, exclusions: Exclusions, is_wanted: Callable[[str], bool] | None = None) -> Listing:
+    """With `is_wanted`, only the files of those names."""
+    return _scan(folder, exclusions, is_wanted)[0]
 
 
 def walk(root: str, exclusions: Exclusions) -> Iterator[Listing]:
@@ -99,10 +100,13 @@ def walk(root: str, exclusions: Exclusions) -> Iterator[Listing]:
         )
 
 
-def _scan(folder: str, exclusions: Exclusions) -> tuple[Listing, list[os.DirEntry[str]]]:
+def _scan(
+    folder: str, exclusions: Exclusions, is_wanted: Callable[[str], bool] | None = None
+) -> tuple[Listing, list[os.DirEntry[str]]]:
     try:
         with os.scandir(folder) as scan:
-            entries = sorted(scan, key=lambda entry: entry.name)
+            wanted = (entry for entry in scan if is_wanted(entry.name)) if is_wanted else scan
+            entries = sorted(wanted, key=lambda entry: entry.name)
     except OSError as error:
         return _unlisted(folder, error), []
     listing = Listing(folder, [], [])

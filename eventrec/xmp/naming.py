@@ -80,6 +80,17 @@ def plan_sidecars(
     return plans
 
 
+def related_to(names: Iterable[str]) -> Callable[[str], bool]:
+    """Tells the names in a folder that can bear on the plans of these files."""
+
+    def head(name: str) -> str:
+        return folded(name).partition(".")[0]
+
+    own = set(map(head, names))
+    with_originals = own | {each.rpartition("_")[0] for each in own}
+    return lambda name: (found := head(name)) in with_originals or found.rpartition("_")[0] in own
+
+
 def short_name(name: str) -> str:
     return f"{_stem(name)}.xmp"
 

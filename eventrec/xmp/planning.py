@@ -1,10 +1,12 @@
 """The plans for a folder's sidecars, with all that the hosts on this machine have to say about them."""
 
+from collections.abc import Collection
+
 from eventrec.photos.walk import Exclusions, list_folder
 from eventrec.uris import readable
 from eventrec.xmp import darktable, digikam
 from eventrec.xmp.hosts import Hosts
-from eventrec.xmp.naming import NAMINGS, Plan, plan_sidecars
+from eventrec.xmp.naming import NAMINGS, Plan, plan_sidecars, related_to
 
 
 class Planner:
@@ -19,9 +21,12 @@ class Planner:
             digikam_skips_short_names=any(each.skips_short_names for each in settings),
         )
 
-    def plans(self, folder: str) -> dict[str, Plan]:
-        """By file name. The user's exclusions do not apply, since an excluded file still owns its sidecar."""
-        listing = list_folder(folder, Exclusions())
+    def plans(self, folder: str, only: Collection[str] = ()) -> dict[str, Plan]:
+        """By file name. The user's exclusions do not apply, since an excluded file still owns its sidecar.
+
+        With `only`, just those files' plans hold, which is far quicker in a large folder.
+        """
+        listing = list_folder(folder, Exclusions(), related_to(only) if only else None)
         media, sidecars = ([entry.name for entry in entries] for entries in (listing.media, listing.sidecars))
         plans = plan_sidecars(media, sidecars, self._naming, self._hosts)
         try:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from eventrec.errors import InvalidInput
 from eventrec.tags import check_level
-from eventrec.xmp.naming import NAMINGS, plan_sidecars
+from eventrec.xmp.naming import NAMINGS, plan_sidecars, related_to
 
 LONG, SHORT = NAMINGS
 
@@ -62,6 +62,19 @@ def test_no_sidecar_has_two_owners_and_one_round_of_creating_is_enough(media, si
     for name, plan in plan_sidecars(sorted(media), [*sidecars, *created], naming).items():
         assert plan.create is None
         assert set(plan.existing) == {*plans[name].existing, plans[name].create} - {None}
+
+
+_STEMS = st.sampled_from(["a", "A", "a_01", "a_01_02", "a.b", "a.b_01", "a.jpg", "a_01.b", "b", "b_02", "é", "e\u0301"])
+_FILES = st.builds(str.__add__, _STEMS, st.sampled_from([".jpg", ".JPG", ".dng", ".mov"]))
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.sets(_FILES, max_size=12), st.sets(_STEMS | _FILES, max_size=12), st.sampled_from(NAMINGS))
+def test_the_related_names_alone_give_a_files_plan(media, subjects, naming):
+    media, sidecars = sorted(media), sorted(f"{subject}.xmp" for subject in subjects)
+    for name, plan in plan_sidecars(media, sidecars, naming).items():
+        few = ([*filter(related_to([name]), names)] for names in (media, sidecars))
+        assert plan_sidecars(*few, naming)[name] == plan
 
 
 def test_unknown_naming_lists_the_known():

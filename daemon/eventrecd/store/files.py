@@ -113,6 +113,9 @@ class Files:
     def in_folder(self, folder: str) -> list[FileRow]:
         return self._select(FileRow, "path = ?", os.fsencode(folder))
 
+    def count_in_folder(self, folder_id: int) -> int:
+        return int(self._db.value("SELECT count(*) FROM files WHERE folder_id = ?", folder_id))
+
     def usable_in_scope(self, scope: str) -> list[FileRow]:
         where = "scope = ? AND files.problem IS NULL ORDER BY path, name"
         return self._select(FileRow, where, os.fsencode(scope), folders_first=True)

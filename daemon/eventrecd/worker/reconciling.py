@@ -1,6 +1,7 @@
 """The one loop that writes: wherever a file's desired tags differ from those that its sidecars carry."""
 
 import os
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -27,6 +28,7 @@ from eventrecd.worker.readings import FILES_PER_COMMIT, compare, save_reading, v
 from eventrecd.worker.tracker import Tracker
 from eventrecd.worker.undoing import READ_ONLY, orphans_in
 
+LARGE_FOLDER = 5000
 AWAY = (
     "The photo is not there now. Its tag is written when its drive is back; "
     "if it has moved, run `eventrec tag` on its new folder."
@@ -60,9 +62,11 @@ class Reconciler:
         """`overrule` is for the command `tag`; see AlbumState."""
         self._index, self._pool, self._tracker, self._intent = index, pool, tracker, intent
         self._naming, self._overrule = naming, overrule
-        self._plans = lru_cache(maxsize=64)(Planner(naming).plans)
+        self._planner = Planner(naming)
+        self._all_plans = lru_cache(maxsize=64)(self._planner.plans)
         self._photos_of = lru_cache(maxsize=64)(lambda answer_id: _photos(subject_of, answer_id))
-        self._written_folders: dict[str, int] = {}
+        self._written: Counter[tuple[str, int]] = Counter()
+        """By each folder's path and id, the number of files."""
         self.changed_meanwhile: set[str | None] = set()
         """The albums in which it found something new on disk. They are to be labelled and compared again."""
 
@@ -92,7 +96,9 @@ class Reconciler:
             edits, dues, _ = self._compare(index.files.tagged_videos_in_no_album(), AlbumState())
             index.files.set_due(dues)
         self._write(edits)
-        for folder, folder_id in self._written_folders.items():
+        for (folder, folder_id), files in self._written.items():
+            if index.files.count_in_folder(folder_id) > max(LARGE_FOLDER, 20 * files):
+                continue  # the next scan does the same, while nobody waits for these few
             listing = list_folder(folder, exclusions)
             if not listing.error and not any(compare(index, listing, self._naming)):
                 index.folders.set_digest(folder_id, listing_digest(listing))
@@ -157,7 +163,8 @@ class Reconciler:
         if not edits:
             return
         index, planned = self._index, []
-        places = [(edit, self._plans(edit.file.folder).get(edit.file.name)) for edit in edits]
+        plans = self._plans([edit.file for edit in edits])
+        places = [(edit, plans[edit.file.folder].get(edit.file.name)) for edit in edits]
         read_only = {folder for folder in {edit.file.folder for edit in edits} if not os.access(folder, os.W_OK)}
         with index.transaction():
             for (file, stamp), plan in places:
@@ -167,12 +174,22 @@ class Reconciler:
                 if stamp is None:  # if we are killed now, the next scan must not take our removal for another program's
                     index.files.save(file, file := file._replace(outdated=True))
                 planned.append((file, plan, stamp))
-                self._written_folders[file.folder] = file.folder_id
+                self._written[file.folder, file.folder_id] += 1
         results = self._pool.map(edit_sidecars, planned, _arguments, check=self._tracker.check, batch=16)
         for part in batched(results, FILES_PER_COMMIT):
             with index.transaction():
                 for (file, _, stamp), result in part:
                     self._record(file, stamp, result)
+
+    def _plans(self, files: list[FileRow]) -> dict[str, dict[str, Plan]]:
+        """By folder and name. A folder is planned whole only when it comes up a second time."""
+        names = defaultdict(list)
+        for file in files:
+            names[file.folder, file.folder_id].append(file.name)
+        return {
+            folder: self._all_plans(folder) if self._written[folder, folder_id] else self._planner.plans(folder, only)
+            for (folder, folder_id), only in names.items()
+        }
 
     def _record(self, file: FileRow, stamp: Stamp | None, result: Edited | Reread | Failure) -> None:
         index = self._index
