@@ -186,12 +186,12 @@ def test_a_new_computer_adopts_names_moves_trips_and_the_language(camera, instal
     assert sidecar_times(camera) == written
 
 
-def test_a_retracted_join_leaves_each_of_two_like_weddings_its_own_name(roll, client):
-    client.name(roll["at home"][0], "Anna and Ben")
-    client.name(roll["in Siena"][0], "Carla and Tom")
-    run("join", roll["at home"][0], roll["in Siena"][0])
+def test_a_retracted_join_leaves_each_album_its_own_name_though_their_sidecars_had_one(roll, client):
+    client.name(roll["in Siena"][0], "Anna and Ben")
+    client.name(roll["tour"][0], "Old towns")
+    run("join", roll["tour"][0], roll["in Siena"][0])
     run("answers", "retract")
-    assert [album.title for album in client.albums(event="wedding")] == ["Carla and Tom", "Anna and Ben"]
+    assert sorted(album.title for album in client.albums() if album.named) == ["Anna and Ben", "Old towns"]
 
 
 def test_a_trips_name_reaches_a_new_computer_after_retractions(roll, camera, install):
