@@ -3,7 +3,10 @@
 Each module is changed when it is imported, so a process that never asks for a network loads nothing more.
 """
 
+import os
+import select
 import sys
+import time
 from importlib.machinery import PathFinder
 
 
@@ -37,3 +40,6 @@ class _PatchingFinder:
 
 
 sys.meta_path.insert(0, _PatchingFinder)
+
+if "FAKETIME" in os.environ:  # libfaketime makes time.sleep fail, which would end watchdog's thread
+    time.sleep = lambda seconds: select.select([], [], [], seconds)
