@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from eventrec.metadata.containers.boxes import boxes, find_box
+from eventrec.metadata.containers.boxes import XMP_UUID, boxes, find_box
 from eventrec.metadata.containers.source import Incomplete, Source, Span
 from eventrec.photos.avchd import read_avchd
 from eventrec.photos.capture import Capture, camera_name, located_at
@@ -13,7 +13,6 @@ from eventrec.photos.dates import from_utc, parse_stamp
 from eventrec.photos.stated import Xmp, read_xmp
 
 _FIRST_BOXES = (b"ftyp", b"moov", b"mdat", b"wide", b"free", b"skip")
-_XMP_UUID = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 _SECONDS_1904_TO_1970, _SECONDS_1970_TO_2001 = 2_082_844_800, 978_307_200
 _LOCAL_DATE = re.compile(rb"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?[-+]\d\d:?\d\d")
 _EXIF_DATE = re.compile(rb"\d{4}:\d\d:\d\d \d\d:\d\d:\d\d")
@@ -80,8 +79,8 @@ def _user_data(source: Source, movie: Span) -> dict[bytes, bytes]:
                 for inner, (start, length) in boxes(source, body):
                     parts[inner] = source.read_metadata(start, length if inner == b"XMP_" else min(length, _HEAD))
         for label, (start, length) in boxes(source):
-            if label == b"uuid" and source.read(start, len(_XMP_UUID)) == _XMP_UUID:
-                parts[b"XMP_"] = source.read_metadata(start, length)[len(_XMP_UUID) :]
+            if label == b"uuid" and source.read(start, len(XMP_UUID)) == XMP_UUID:
+                parts[b"XMP_"] = source.read_metadata(start, length)[len(XMP_UUID) :]
     return parts
 
 

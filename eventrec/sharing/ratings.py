@@ -6,8 +6,9 @@ from contextlib import suppress
 from eventrec.metadata.embedded import read_embedded
 from eventrec.metadata.packet import read_leniently
 from eventrec.xmp import atomic
+from eventrec.xmp.properties import full_name
 
-_RATING = "http://ns.adobe.com/xap/1.0/Rating"
+_RATING = full_name("xmp:Rating")
 
 
 def rating_of(photo: str, sidecars: Sequence[str]) -> int:
